@@ -1,6 +1,25 @@
-//! Canonical text as two common mistakes would write it. It only ever explains a failure.
+//! How JSON is spelled, which its tree does not keep. It only ever explains a failure.
 
 use std::collections::HashMap;
+
+use super::Json;
+
+impl Json<'_> {
+    /// The names, strings and numbers of text that parses, in order and as they are written.
+    pub fn literals_in(text: &str) -> impl Iterator<Item = &str> {
+        let mut end = 0;
+        tokens(text).filter_map(move |token| {
+            let start = end - usize::from(text[..end].ends_with('-'));
+            end += token.len();
+            token.starts_with(|c: char| c == '"' || c.is_ascii_digit()).then(|| &text[start..end])
+        })
+    }
+
+    /// Whether text that parses has white space outside its strings.
+    pub fn has_spaces(text: &str) -> bool {
+        tokens(text).any(|token| token.trim_ascii().is_empty())
+    }
+}
 
 /// With each character outside printable ASCII escaped, as Python's `json.dumps` does by default.
 pub fn with_ascii_escapes(canonical: &str) -> String {

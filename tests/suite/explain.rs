@@ -1,5 +1,8 @@
 //! `explain`: its bytes are the ones that the vectors' hashes were made from.
 
+mod mistakes;
+mod values;
+
 use crate::support::*;
 
 #[test]
@@ -40,7 +43,6 @@ fn signed_bytes_are_the_same_for_a_draft() {
     }
     scratch.run("explain @chains/lesson.jsonl").expect(0, "the first of several");
     scratch.run("explain @chains/lesson.jsonl --raw").expect(2, "several receipts");
-    scratch.pipe("{}", "explain -").expect(2, "not a receipt");
 }
 
 #[test]

@@ -2,26 +2,28 @@
 //!
 //! It verifies nothing, and needs no seal or signature, so it works on a draft too.
 
+mod against;
+mod value;
+
 use std::collections::HashSet;
 use std::io;
 
 use crate::classify::MainFile;
-use crate::conformance::Difference;
 use crate::digest::Digest;
 use crate::dsse::Envelope;
-use crate::file::{File, parse_utf8};
+use crate::file::parse_utf8;
 use crate::input::{Entry, Input};
-use crate::json::{self, Field, Json};
+use crate::json::{self, Field, Json, Position};
 use crate::report::{Format, Page};
 use crate::shape::{Draft, family_of};
 use crate::tool_call::dialect::{self, Dialect, LinkOver, Rule};
 use crate::trade::proof::Step;
 use crate::verdict::wording::{counted, listed};
-use crate::verdict::{Code, Family, Finding, Outcome};
-use crate::work::{self, Receipt, evidence};
+use crate::verdict::{Code, Family, Finding};
+use crate::work::{self, Receipt, evidence, names};
 use crate::{ledger, trade, trade::Trade};
 
-/// The bytes behind one receipt, and which of its members they cover.
+/// The bytes behind one receipt or JSON value, and which of its members they cover.
 #[derive(Debug)]
 pub struct Explanation {
     title: String,
@@ -29,6 +31,12 @@ pub struct Explanation {
     parts: Vec<Part>,
     covered: Vec<String>,
     not_covered: Vec<String>,
+    /// Nothing for a plain value.
+    family: Option<Family>,
+    /// The JSON as the file spells it, which is what the issuer's own code starts from.
+    source: String,
+    /// What else there is to know.
+    notes: Vec<&'static str>,
     /// Whether the file has more receipts after this one.
     more: bool,
 }
@@ -44,38 +52,92 @@ fn part(purpose: impl Into<String>, text: String) -> Part {
 }
 
 /// Explains a bundle or a file. Of a log it explains the first receipt.
+///
+/// JSON that has nothing of a receipt is explained as by [`Explanation::of_value`].
 pub fn explain(input: &Input) -> Result<Explanation, Finding> {
     let explain = || {
-        let MainFile { entry, envelope, is_signed_whole } = MainFile::of(input)?;
-        let (first, more) = entry.first_piece()?;
-        let envelope = envelope.as_ref().map(Entry::read).transpose()?;
-        let envelope = envelope.as_ref().map(Envelope::read).transpose()?;
-        let json = parse_utf8(&first.bytes)?;
-        let mut explanation = Explanation::of(&json, envelope.as_ref())?;
-        if is_signed_whole && family_of(&json) == Some(Family::Work) {
-            let Explanation { title, mut parts, .. } = explanation;
-            let purpose = "Signed in the detached signature (the file, with LF line ends)";
-            parts.push(part(purpose, work::detached::as_written(&entry.read()?)?));
-            explanation = Explanation::new(&title, parts, &json, json.rounded_members());
+        let main = MainFile::of(input)?;
+        if let Some(explanation) = of_receipt(&main)? {
+            return Ok(explanation);
         }
-        explanation.title = format!("{}: {}", entry.path(), explanation.title);
-        Ok(Explanation { more, ..explanation })
+        // A bundle's main file is meant to be a receipt, whatever is left of it.
+        let is_found = !matches!(input, Input::Files(_)) && main.entry.path() != input.label();
+        value::unless_damaged(&main.entry.read()?, is_found || main.entry.name() == names::RECEIPT)
     };
     explain().map_err(|finding: Finding| finding.or_in_file(&input.label()))
 }
 
+/// Nothing if the file does not start with a receipt, a draft or a companion.
+fn of_receipt(main: &MainFile) -> Result<Option<Explanation>, Finding> {
+    let MainFile { entry, envelope, is_signed_whole } = main;
+    let (first, more) = match entry.first_piece() {
+        // `[]` has no first item, and is a value all the same.
+        Err(finding) if finding.code == Code::NothingToVerify => return Ok(None),
+        first => first?,
+    };
+    let json = parse_utf8(&first.bytes).map_err(|finding| finding.next(ONE_VALUE))?;
+    let is_item = matches!(first.at, Position::Index(_));
+    let family = match (family_of(&json), Draft::of(&json)) {
+        (Some(family), _) => Some(family),
+        // A draft has few marks: many a tool's result is an array of objects with a `type`.
+        (None, _) if is_item => return Ok(None),
+        (None, Some(Draft::TradeStep)) => Some(Family::Trade),
+        (None, Some(Draft::ToolCall)) if more => Some(Family::ToolCall),
+        (None, _) if companion_title(&json).is_some() => None,
+        (None, _) if more => {
+            return Err(
+                Finding::new(Code::Usage, "the file holds several JSON values").next(ONE_RECEIPT)
+            );
+        }
+        (None, _) => return Ok(None),
+    };
+    let envelope = envelope.as_ref().map(Entry::read).transpose()?;
+    let envelope = envelope.as_ref().map(Envelope::read).transpose()?;
+    let mut explanation = Explanation::of(&json, family, envelope.as_ref())
+        .map_err(|finding| finding.next(value::REPAIR_OR_VALUE))?;
+    if *is_signed_whole && family == Some(Family::Work) {
+        let Explanation { title, mut parts, .. } = explanation;
+        let purpose = "Signed in the detached signature (the file, with LF line ends)";
+        parts.push(part(purpose, work::detached::as_written(&entry.read()?)?));
+        explanation = Explanation::new(&title, parts, &json, json.rounded_members());
+    }
+    let title = format!("{}: {}", entry.path(), explanation.title);
+    let source = String::from_utf8_lossy(&first.bytes).into_owned();
+    let notes = Vec::from_iter(is_item.then_some(
+        "It is an item of an array. To hash the whole array as one JSON value, add --value.",
+    ));
+    Ok(Some(Explanation { title, family, source, notes, more, ..explanation }))
+}
+
+/// For a companion of which nothing is hashed or signed.
+fn companion_title(json: &Json) -> Option<&'static str> {
+    if work::pack::is_manifest(json) {
+        Some("an audit pack's manifest, which is only compared with the pack's receipt")
+    } else if work::review::is_review(json) {
+        Some("an approval file, which nothing signs")
+    } else if work::detached::is_signature(json) {
+        Some("a detached signature, over the bytes of a receipt's file that is not beside it")
+    } else {
+        None
+    }
+}
+
 impl Explanation {
-    fn of(json: &Json, envelope: Option<&Envelope>) -> Result<Self, Finding> {
-        let mut explanation = match (family_of(json), Draft::of(json)) {
-            (Some(Family::Work), _) => Self::work(json, envelope)?,
-            (Some(Family::Evidence), _) => Self::evidence(json)?,
-            (Some(Family::Trade), _) => Self::trade(json)?,
-            (Some(Family::ToolCall), _) | (None, Some(Draft::ToolCall)) => Self::tool_call(json)?,
-            (None, Some(Draft::TradeStep)) => {
+    fn of(
+        json: &Json,
+        family: Option<Family>,
+        envelope: Option<&Envelope>,
+    ) -> Result<Self, Finding> {
+        let mut explanation = match family {
+            Some(Family::Work) => Self::work(json, envelope)?,
+            Some(Family::Evidence) => Self::evidence(json)?,
+            Some(Family::ToolCall) => Self::tool_call(json)?,
+            Some(Family::Trade) if family_of(json).is_some() => Self::trade(json)?,
+            Some(Family::Trade) => {
                 let signed = part("Signed", Step::read(Field::root(json))?.message);
                 Self::new("a trade request envelope", vec![signed], json, Vec::new())
             }
-            (Some(Family::Ledger), _) => {
+            Some(Family::Ledger) => {
                 let hashed = part("Hashed for `entryHash`", ledger::line::preimage(json));
                 Self::new(
                     "a ledger's line",
@@ -84,7 +146,7 @@ impl Explanation {
                     ledger::line::unhashed_members(json),
                 )
             }
-            (None, _) => Self::unsealed(json)?,
+            None => Self::companion(json)?,
         };
         let message =
             envelope.map(|envelope| String::from_utf8_lossy(&envelope.message()).into_owned());
@@ -118,7 +180,16 @@ impl Explanation {
         let covered = names
             .map(|name| if partly.contains(name.as_str()) { name + " (in part)" } else { name })
             .collect();
-        Self { title: title.to_owned(), parts, covered, not_covered, more: false }
+        Self {
+            title: title.to_owned(),
+            parts,
+            covered,
+            not_covered,
+            family: None,
+            source: String::new(),
+            notes: Vec::new(),
+            more: false,
+        }
     }
 
     fn work(json: &Json, envelope: Option<&Envelope>) -> Result<Self, Finding> {
@@ -135,17 +206,8 @@ impl Explanation {
         Ok(Self::new("a work receipt", parts, json, signed.members_left_out(json)))
     }
 
-    /// A companion of which nothing is hashed or signed.
-    fn unsealed(json: &Json) -> Result<Self, Finding> {
-        let title = if work::pack::is_manifest(json) {
-            "an audit pack's manifest, which is only compared with the pack's receipt"
-        } else if work::review::is_review(json) {
-            "an approval file, which nothing signs"
-        } else if work::detached::is_signature(json) {
-            "a detached signature, over the bytes of a receipt's file that is not beside it"
-        } else {
-            return Err(crate::shape::unknown());
-        };
+    fn companion(json: &Json) -> Result<Self, Finding> {
+        let title = companion_title(json).ok_or_else(crate::shape::unknown)?;
         let names = json.members().iter().map(|(name, _)| name.to_string());
         Ok(Self::new(title, Vec::new(), json, names.collect()))
     }
@@ -192,39 +254,20 @@ impl Explanation {
 
     /// The receipt's own preimage. An error for a log of several, which has no single one.
     pub fn bytes(&self) -> Result<&[u8], Finding> {
-        match self.parts.first().filter(|_| !self.more) {
-            Some(part) => Ok(part.text.as_bytes()),
-            None if !self.more => Err(Finding::new(Code::Usage, "nothing in this file is hashed")
-                .next("Give the receipt that it belongs to.")),
-            None => {
-                Err(Finding::new(Code::Usage, "the file holds several receipts").next(ONE_RECEIPT))
-            }
-        }
+        self.preimage().map(str::as_bytes)
     }
 
-    /// Compares [`Self::bytes`] with another program's, and says in text where they differ.
-    pub fn compare(&self, theirs: &File, format: Format) -> Result<(Outcome, String), Finding> {
-        let ours = String::from_utf8_lossy(self.bytes()?);
-        // The file may have been saved through a shell that adds a byte-order mark.
-        let found = theirs.text().map_or(theirs.bytes(), str::as_bytes);
-        let mut page = Page::new(format == Format::Terminal);
-        let Some(difference) = Difference::between(&ours, found) else {
-            page.headline(
-                Outcome::Pass,
-                format_args!("{} holds the same {}", theirs.name(), counted(ours.len(), "byte")),
-            );
-            if theirs.bytes() != ours.as_bytes() {
-                page.line(
-                    6,
-                    "It also has a final newline or a byte-order mark, \
-                    which must not be hashed or signed.",
-                );
+    fn preimage(&self) -> Result<&str, Finding> {
+        match self.parts.first().filter(|_| !self.more) {
+            Some(part) => Ok(&part.text),
+            None if !self.more => Err(Finding::new(Code::Usage, "nothing in this file is hashed")
+                .next("Give the receipt that it belongs to. To hash it as a JSON value, add --value.")),
+            None => {
+                Err(Finding::new(Code::Usage, "the file holds several receipts").next(
+                    "Pick one, such as with `sed -n 3p log.jsonl | agent-receipt explain -`. To hash an array as one JSON value, add --value.",
+                ))
             }
-            return Ok((Outcome::Pass, page.into_text()));
-        };
-        page.headline(Outcome::Fail, format_args!("{}: {difference}", theirs.name()));
-        difference.show(&mut page, 6);
-        Ok((Outcome::Fail, page.into_text()))
+        }
     }
 
     /// Writes it as text for people.
@@ -239,6 +282,7 @@ impl Explanation {
         if self.more {
             page.line(0, format_args!("This is the first of several receipts. {ONE_RECEIPT}"));
         }
+        self.notes.iter().for_each(|note| page.line(0, note));
         for Part { purpose, text } in &self.parts {
             page.heading(purpose);
             page.line(
@@ -248,11 +292,15 @@ impl Explanation {
             page.line(2, text);
         }
         for (title, members) in [("Covered", &self.covered), ("Not covered", &self.not_covered)] {
-            page.heading(title);
-            page.line(2, listed(members, 200));
+            // All of a plain value is covered, but for digits that a double loses.
+            if self.family.is_some() || self.parts.is_empty() || !members.is_empty() {
+                page.heading(title);
+                page.line(2, listed(members, 200));
+            }
         }
         out.write_all(page.into_text().as_bytes())
     }
 }
 
 const ONE_RECEIPT: &str = "Pick one, such as with `sed -n 3p log.jsonl | agent-receipt explain -`.";
+const ONE_VALUE: &str = "Give a receipt or one JSON value. Plain text needs its quotes and escapes, which `jq -Rs .` adds.";
