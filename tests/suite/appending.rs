@@ -173,9 +173,13 @@ fn a_log_keeps_its_mode_and_links() {
 }
 
 #[test]
-#[cfg(unix)]
 fn runs_that_replace_and_append_at_once_by_any_name_lose_nothing() {
-    let links: [fn(_, _) -> _; 2] = [std::os::unix::fs::symlink, fs::hard_link];
+    // On Windows, a symbolic link needs a privilege.
+    let links: &[fn(_, _) -> _] = &[
+        fs::hard_link,
+        #[cfg(unix)]
+        std::os::unix::fs::symlink,
+    ];
     for link in links {
         let scratch = with_log(2);
         link(scratch.path("log"), scratch.path("other")).unwrap();

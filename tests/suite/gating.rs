@@ -1,9 +1,7 @@
 //! The gate against a repository, with the `git` program as the oracle.
 
 mod honest;
-#[cfg(unix)]
 pub mod random_change;
-#[cfg(unix)]
 mod random_histories;
 pub mod reference_issuer;
 mod refusals;

@@ -1,12 +1,9 @@
 //! Audits of real histories, which the `git` program lands by every method.
 
-#[cfg(unix)]
 mod generator;
 mod matching;
 mod named;
-#[cfg(unix)]
 mod plan;
-#[cfg(unix)]
 mod random;
 
 use serde_json::Value;

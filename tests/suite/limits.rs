@@ -130,10 +130,24 @@ fn a_folder_in_the_place_of_a_file_is_not_its_absence() {
         .expect(2, "a folder, not a regular file");
 }
 
+#[test]
+fn a_closed_pipe_never_changes_the_exit_code() {
+    for (line, exit) in
+        [("verify @bundles/signed", 0), ("verify @bundles/edited", 1), ("verify absent --json", 2)]
+    {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        assert_eq!(
+            Scratch::new().command(line).stdout(writer).status().unwrap().code(),
+            Some(exit)
+        );
+    }
+}
+
 #[cfg(unix)]
 mod unix {
     use std::os::unix::fs::symlink;
-    use std::process::{Command, Stdio};
+    use std::process::Command;
 
     use super::*;
 
@@ -247,19 +261,27 @@ mod unix {
         Run::of(capped.env("RAYON_NUM_THREADS", "2"), b"").expect(2, "tlogs[0]");
     }
 
+    /// Windows gives the main thread 1 MiB, and its frames are somewhat larger.
+    #[cfg(target_os = "linux")]
     #[test]
-    fn a_closed_pipe_never_changes_the_exit_code() {
+    fn the_deepest_input_fits_a_small_stack() {
+        let (scratch, mut receipt) = (Scratch::new(), vector_json("bundles/unsigned/receipt.json"));
+        receipt.as_object_mut().unwrap().remove("contentHash");
+        receipt["actions"] = json!([(1..55).fold(json!(1.0), |inner, _| json!({"a": inner}))]);
+        scratch
+            .write("r.json", receipt.to_string())
+            .write("k.pem", test_key("ci").to_pem().unwrap());
+        scratch
+            .write("v.json", (0..64).fold(json!(1.0), |inner, _| json!({"a": inner})).to_string());
         for (line, exit) in [
-            ("verify @bundles/signed", 0),
-            ("verify @bundles/edited", 1),
-            ("verify absent --json", 2),
+            ("sign r.json --private-key k.pem --out b", 0),
+            ("verify b --report r.html", 0),
+            (&format!("explain b --against {}", sha256("")), 1),
+            (&format!("explain v.json --against {}", sha256(scratch.read("v.json"))), 1),
         ] {
-            let (reader, writer) = std::io::pipe().unwrap();
-            drop(reader);
-            assert_eq!(
-                Scratch::new().command(line).stdout(writer).status().unwrap().code(),
-                Some(exit)
-            );
+            let mut capped = Command::new("sh");
+            capped.args(["-c", &format!("ulimit -s 768 && exec \"$0\" {line}"), BINARY]);
+            Run::of(capped.current_dir(scratch.path("")), b"").expect(exit, "");
         }
     }
 
@@ -276,7 +298,7 @@ mod unix {
                 Scratch::new()
                     .command(line)
                     .stdout(full)
-                    .stderr(Stdio::null())
+                    .stderr(std::process::Stdio::null())
                     .status()
                     .unwrap()
                     .code(),

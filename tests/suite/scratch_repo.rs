@@ -10,7 +10,7 @@ impl Scratch {
     pub fn git(&self, args: &[&str]) -> String {
         let mut command = Command::new("git");
         command.current_dir(self.path("repo")).args(args);
-        command.env("GIT_CONFIG_NOSYSTEM", "1").env("GIT_CONFIG_GLOBAL", self.path("no-config"));
+        self.hide_git_settings(&mut command);
         for role in ["AUTHOR", "COMMITTER"] {
             command
                 .env(format!("GIT_{role}_NAME"), "test")
@@ -20,11 +20,18 @@ impl Scratch {
         Run::of(&mut command, b"").expect(0, "").stdout.trim_end_matches('\n').to_owned()
     }
 
+    /// Such as `core.autocrlf`, which Git for Windows turns on. `record` runs git too.
+    pub fn hide_git_settings(&self, command: &mut Command) {
+        command.env("GIT_CONFIG_NOSYSTEM", "1").env("GIT_CONFIG_GLOBAL", self.path("no-config"));
+    }
+
     /// A scratch folder with an empty repository in `repo`, on the branch `main`.
     pub fn with_repo(object_format: &str) -> Self {
         let scratch = Self::new();
         std::fs::create_dir(scratch.path("repo")).unwrap();
         scratch.git(&["init", "-q", "-b", "main", "--object-format", object_format]);
+        // Newer gits repack in the background, while a test reads or removes the objects.
+        scratch.git(&["config", "maintenance.auto", "false"]);
         scratch
     }
 

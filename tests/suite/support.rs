@@ -181,6 +181,7 @@ impl Scratch {
             word.strip_prefix('@').map_or_else(|| word.replace("''", "").into(), vector)
         };
         command.current_dir(self.0.path()).args(line.split_whitespace().map(argument));
+        self.hide_git_settings(&mut command);
         command
     }
 

@@ -1,6 +1,6 @@
 //! Whether two files are one, and who may use them: what differs between systems.
 
-pub use system::{create, is_at, is_replaceable, owner_may_write, share_access};
+pub use system::{create, is_at, is_replaceable, open, owner_may_write, share_access};
 
 #[cfg(unix)]
 mod system {
@@ -13,6 +13,10 @@ mod system {
     pub fn create(path: &Path, model: Option<&Metadata>) -> io::Result<File> {
         let mode = model.map_or(0o666, |model| model.mode() & 0o666);
         File::options().read(true).write(true).create_new(true).mode(mode).open(path)
+    }
+
+    pub fn open(path: &Path) -> io::Result<File> {
+        File::options().read(true).write(true).open(path)
     }
 
     /// Gives `file` the group, mode and owner of `model`, as far as it can.
@@ -44,11 +48,33 @@ mod system {
 #[cfg(not(unix))]
 mod system {
     use std::fs::{self, File, Metadata};
-    use std::io;
+    use std::io::{self, ErrorKind};
     use std::path::Path;
+    use std::time::{Duration, SystemTime};
 
     pub fn create(path: &Path, _: Option<&Metadata>) -> io::Result<File> {
-        File::create_new(path)
+        let file = past_deletion(|| File::create_new(path))?;
+        // For `is_at`. The system's own times are coarse, and NTFS gives a file the creation time
+        // of one that just had its name, so two empty files would look like one.
+        let _ = file.set_modified(SystemTime::now());
+        Ok(file)
+    }
+
+    pub fn open(path: &Path) -> io::Result<File> {
+        past_deletion(|| File::options().read(true).write(true).open(path))
+    }
+
+    /// Windows denies access to a name for the moment in which a rival's file is being deleted.
+    fn past_deletion(open: impl Fn() -> io::Result<File>) -> io::Result<File> {
+        for _ in 0..50 {
+            match open() {
+                Err(error) if error.kind() == ErrorKind::PermissionDenied => {
+                    std::thread::sleep(Duration::from_millis(10));
+                }
+                opened => return opened,
+            }
+        }
+        open()
     }
 
     pub fn share_access(_: &File, _: &Metadata) -> io::Result<()> {

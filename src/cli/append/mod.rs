@@ -7,7 +7,7 @@ mod journal;
 mod likeness;
 mod stage;
 
-use std::fs::{self, OpenOptions};
+use std::fs;
 use std::io::{self, BufWriter, ErrorKind, Read as _, Seek as _, SeekFrom, Write as _};
 use std::path::Path;
 
@@ -34,7 +34,7 @@ pub fn to_log(path: &Path, payloads: &Payloads, key: &PrivateKey) -> Result<Appe
     let mut overtaken = false;
     loop {
         let stage = Stage::claim(path).map_err(|error| batch.failed(error))?;
-        let appended = match OpenOptions::new().read(true).write(true).open(path) {
+        let appended = match likeness::open(path) {
             Ok(log) => batch.extend(log, stage, overtaken)?,
             Err(error) if error.kind() == ErrorKind::NotFound => batch.start(stage)?,
             Err(error) => return Err(batch.failed(error)),

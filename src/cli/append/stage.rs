@@ -3,7 +3,7 @@
 //! Its name follows from the log's, and a run keeps it locked. So runs take turns, even before the
 //! log exists, and a staging file that nobody has locked is what a killed run left.
 
-use std::fs::{self, File, OpenOptions};
+use std::fs::{self, File};
 use std::io::{self, ErrorKind, Seek as _};
 use std::path::{Path, PathBuf};
 
@@ -11,7 +11,7 @@ use sha2::{Digest as _, Sha256};
 use tempfile::TempPath;
 
 use super::journal::Journal;
-use super::likeness;
+use super::likeness::{self, open};
 use crate::cli::{output, save};
 
 pub struct Stage {
@@ -131,10 +131,6 @@ fn wait_or_recover(path: &Path, log_path: &Path) -> io::Result<()> {
         }
     }
     fs::remove_file(path)
-}
-
-fn open(path: &Path) -> io::Result<File> {
-    OpenOptions::new().read(true).write(true).open(path)
 }
 
 fn if_found(opened: io::Result<File>) -> io::Result<Option<File>> {

@@ -46,6 +46,7 @@ impl Scratch {
         stdin.write_all(input).and_then(|()| stdin.rewind()).unwrap();
         let output = Command::new("git")
             .args(["-c", "user.name=test", "-c", "user.email=test@example.com"])
+            .args(["-c", "maintenance.auto=false"])
             .args(args.split(' '))
             .current_dir(self.0.path())
             .env("GIT_CONFIG_NOSYSTEM", "1")

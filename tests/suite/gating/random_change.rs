@@ -1,9 +1,9 @@
 //! Seeded random changes to a scratch repository, with every kind of entry that git holds.
 
 use std::fs;
-use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::PathBuf;
 
+use self::system::{ODD_STEMS, flip_executable, symlink};
 use crate::support::*;
 
 /// The working tree's bytes of these files are not the blob's.
@@ -13,7 +13,39 @@ const LFS_CLEAN: &str = "cat ../pointers/%f";
 
 const FOLDERS: &[&str] = &["", "src/", "src/deep/er/", "문서/", "with space/"];
 const STEMS: &[&str] =
-    &["plain", "청구서", "caf\u{e9}", "cafe\u{301}", "😀", "a \"b\"", ".dot", "x:y"];
+    &["plain", "청구서", "caf\u{e9}", "cafe\u{301}", "😀", ODD_STEMS[0], ".dot", ODD_STEMS[1]];
+
+#[cfg(unix)]
+mod system {
+    use std::fs;
+    use std::os::unix::fs::PermissionsExt as _;
+    pub use std::os::unix::fs::symlink;
+    use std::path::Path;
+
+    pub const ODD_STEMS: [&str; 2] = ["a \"b\"", "x:y"];
+
+    pub fn flip_executable(path: &Path) {
+        let metadata = fs::symlink_metadata(path).unwrap();
+        if metadata.is_file() {
+            let mode = fs::Permissions::from_mode(metadata.permissions().mode() ^ 0o111);
+            fs::set_permissions(path, mode).unwrap();
+        }
+    }
+}
+
+/// Windows has no `"` or `:` in names and no modes, and git checks a link out as a file.
+#[cfg(not(unix))]
+mod system {
+    use std::path::{Path, PathBuf};
+
+    pub const ODD_STEMS: [&str; 2] = ["a 'b'", "x;y"];
+
+    pub fn flip_executable(_: &Path) {}
+
+    pub fn symlink(target: impl AsRef<[u8]>, path: PathBuf) -> std::io::Result<()> {
+        std::fs::write(path, target)
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
@@ -135,11 +167,7 @@ impl<'a> RandomChanges<'a> {
     }
 
     fn flip_mode(&mut self, entry: Entry) {
-        let metadata = fs::symlink_metadata(self.place(&entry)).unwrap();
-        if metadata.is_file() {
-            let mode = fs::Permissions::from_mode(metadata.permissions().mode() ^ 0o111);
-            fs::set_permissions(self.place(&entry), mode).unwrap();
-        }
+        flip_executable(&self.place(&entry));
         self.entries.push(entry);
     }
 
