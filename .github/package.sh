@@ -20,6 +20,7 @@ folder=$build/dist/$name
 rm -rf "$folder" "$folder.zip"
 mkdir -p "$folder/completions"
 cp "$binary" LICENSE README.md "$folder"
+cp -R test-vectors "$folder"
 "$binary" generate man > "$folder/agent-receipt.1"
 "$binary" generate completions bash > "$folder/completions/agent-receipt.bash"
 "$binary" generate completions zsh > "$folder/completions/_agent-receipt"

@@ -70,6 +70,7 @@ mod options;
 pub mod record;
 
 pub use audit::{gate, verify};
+pub use conformance::{Cases, Grading, Reply, Scorecard};
 pub use conformance::{Conformance, Sealer, SealerFault, conformance};
 pub use digest::Digest;
 pub use explain::{Explanation, explain};

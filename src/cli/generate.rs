@@ -29,7 +29,9 @@ const SCHEMAS: &[(&str, &str)] = schemas![
     "policy",
     "vectors",
     "report",
-    "conformance"
+    "conformance",
+    "cases",
+    "scorecard"
 ];
 
 #[derive(clap::Subcommand)]

@@ -1,14 +1,20 @@
-//! Checks seal vectors against this verifier, or against another program's sealer.
+//! Checks seal vectors against this verifier, or against another program's sealer, and grades
+//! another verifier on the cases.
 
+mod cases;
 mod difference;
+mod grade;
 mod mistake;
+mod scorecard;
 
 use std::io;
 
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
+pub use cases::{Cases, Reply};
 pub use difference::Difference;
+pub use grade::{Grading, Scorecard};
 
 use crate::digest::Digest;
 use crate::file::File;
@@ -70,7 +76,8 @@ pub fn conformance(vectors: Option<&File>, sealer: Option<Sealer>) -> Conformanc
 }
 
 fn run(file: &File, mut sealer: Option<Sealer>) -> Result<Vec<Case>, Finding> {
-    let advice = "Give a JSON array of objects with `name`, `expectedContentHash` and `receipt`.";
+    let advice = "Give a JSON array of objects with `name`, `expectedContentHash` and `receipt`. \
+                  To grade a verifier on cases, add --verifier.";
     file.json().map_err(|finding| finding.next(advice))?;
     let refuse = |code, message: String| file.blame(Finding::new(code, message).next(advice));
     let vectors: Vec<Vector> = serde_json::from_str(file.text()?)
@@ -84,6 +91,10 @@ fn run(file: &File, mut sealer: Option<Sealer>) -> Result<Vec<Case>, Finding> {
         (Ok(preimage), Some(sealer)) => vector.try_on(sealer, &preimage),
     };
     vectors.iter().map(case).collect()
+}
+
+fn unusable(why: String) -> Finding {
+    Finding::new(Code::Usage, why).next("Check the command after `--`.")
 }
 
 impl Vector<'_> {
@@ -114,9 +125,7 @@ impl Vector<'_> {
 
     fn try_on(&self, sealer: Sealer, preimage: &str) -> Result<Case, Finding> {
         Ok(match sealer(self.receipt.get()) {
-            Err(SealerFault::Unusable(why)) => {
-                return Err(Finding::new(Code::Usage, why).next("Check the command after `--`."));
-            }
+            Err(SealerFault::Unusable(why)) => return Err(unusable(why)),
             Err(SealerFault::Failed(why)) => self.case(Outcome::Fail, why, None),
             Ok(output) => match Difference::between(preimage, &output) {
                 None => self.case(Outcome::Pass, "the preimage matches".to_owned(), None),

@@ -38,6 +38,7 @@ mod sealers;
 mod support;
 mod trees;
 mod vectors;
+mod verifiers;
 
 #[test]
 fn snapshots() {

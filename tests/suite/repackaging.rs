@@ -45,7 +45,7 @@ fn heads() -> Vec<String> {
     let mut heads = DIALECTS.map(|dialect| {
         let name = format!("chains/{dialect}/head");
         let case = list(&cases).iter().find(|case| case["name"] == name).unwrap();
-        let head = list(&case["args"]).last().unwrap().as_str().unwrap();
+        let head = list(&case["demands"]).last().unwrap()["value"].as_str().unwrap();
         format!("sha256:{}", head.trim_start_matches("sha256:"))
     });
     heads.sort();

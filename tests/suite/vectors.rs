@@ -3,18 +3,19 @@
 use std::collections::BTreeSet;
 use std::process::Command;
 
+use agent_receipt::{Cases, File};
 use rayon::prelude::*;
 use serde_json::Value;
 
 use crate::support::*;
 
-fn validator(name: &str) -> jsonschema::Validator {
+pub fn validator(name: &str) -> jsonschema::Validator {
     jsonschema::validator_for(&Scratch::new().run(&format!("generate schema {name}")).json())
         .unwrap()
 }
 
 #[track_caller]
-fn assert_valid(schema: &jsonschema::Validator, value: &Value, name: &str) {
+pub fn assert_valid(schema: &jsonschema::Validator, value: &Value, name: &str) {
     let errors: Vec<_> = schema
         .iter_errors(value)
         .map(|error| format!("{}: {error}", error.instance_path()))
@@ -22,20 +23,28 @@ fn assert_valid(schema: &jsonschema::Validator, value: &Value, name: &str) {
     assert!(errors.is_empty(), "{name}: {errors:?}");
 }
 
+/// The cases, with paths that start at their folder.
+pub fn shipped_cases() -> Cases {
+    let locate = |name: &str| vector(name).metadata().map(|_| name.to_owned());
+    Cases::read(&File::read(vector("cases.json")).unwrap(), &locate).unwrap()
+}
+
 #[test]
 fn every_case_gives_its_result_and_a_report_that_fits_the_schema() {
     let (cases, schema) = (vector_json("cases.json"), validator("report"));
     let spec = std::fs::read_to_string(vector("../SPEC.md")).unwrap();
     assert!(list(&cases).len() > 500);
-    list(&cases).par_iter().for_each(|case| {
+    assert_valid(&validator("cases"), &cases, "cases.json");
+    let shipped = shipped_cases();
+    let questions: Vec<_> = shipped.arguments().collect();
+    list(&cases).par_iter().zip_eq(questions).for_each(|(case, arguments)| {
         let name = case["name"].as_str().unwrap();
-        let args = list(&case["args"]).iter().map(|word| word.as_str().unwrap());
-        let run =
-            Run::of(Command::new(BINARY).current_dir(vector("")).args(args).arg("--json"), b"");
-        assert_eq!(run.exit, case["exit"], "{name}: {run:#?}");
-        if run.stderr.contains("Usage:") {
-            return;
-        }
+        let (family, words) = arguments.split_first().unwrap();
+        let mut command = Command::new(BINARY);
+        command.current_dir(vector("")).arg(if family == "work/gate" { "gate" } else { "verify" });
+        let run = Run::of(command.args(words).arg("--json"), b"");
+        let verdict = ["accept", "refuse", "cannot-judge"].get(run.exit as usize);
+        assert_eq!(verdict.copied(), case["expect"].as_str(), "{name}: {run:#?}");
         let report = run.json();
         assert_valid(&schema, &report, name);
         let findings = findings(&report);
@@ -84,6 +93,18 @@ fn assert_claims_no_more_than_it_proved(report: &Value, name: &str) {
             assert!(item["anchor"] == "none" || item["anchor"] == "unmatched", "{name}");
         }
         assert_eq!(item["signer"] == "unsigned", list(&item["keys"]).is_empty(), "{name}");
+    }
+}
+
+/// These cannot be cases: one has no input, and macOS's tar swallows a file named as Finder's are.
+#[test]
+fn a_missing_path_is_an_error_and_a_log_named_like_finders_files_is_read() {
+    let scratch = Scratch::new();
+    scratch.run("verify no-such-path").expect(2, "no-such-path");
+    scratch.copy("bundles/signed", "delivery");
+    for (log, exit, words) in [("lesson", 0, "PASS"), ("lesson-edited", 1, "line 3")] {
+        scratch.write("delivery/._calls.jsonl", vector_text(&format!("chains/{log}.jsonl")));
+        scratch.run("verify delivery --key @keys/ci.pem").expect(exit, words);
     }
 }
 

@@ -146,7 +146,6 @@ export function addBundles(suite) {
   suite.addInputs("bundles", BUNDLES);
   suite.addRuns("bundles", {
     "named-by-its-receipt": ["bundles/signed/receipt.json", passes({ signer: "self-attested" })],
-    "no-such-path": ["bundles/no-such-path", cannotJudge()],
     "flag-for-another-family": ["bundles/signed --count 1", cannotJudge()],
   });
 }

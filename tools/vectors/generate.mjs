@@ -1,7 +1,7 @@
 // Usage: node tools/vectors/generate.mjs [OUT_DIR]
 // Replaces everything in OUT_DIR except README.md. The output is the same on every run.
 
-import { existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { writeFiles } from "../issuer/files.mjs";
@@ -23,6 +23,7 @@ import { addIntake } from "./intake.mjs";
 import { addKeys } from "./keys.mjs";
 import { addRevocation } from "./revocation.mjs";
 import { addRoles } from "./roles.mjs";
+import { addUnpinnedCopies, published } from "./rules.mjs";
 import { sealVectors } from "./seals.mjs";
 import { addSeveralChains } from "./several-chains.mjs";
 import { Suite } from "./suite.mjs";
@@ -48,6 +49,7 @@ const TOPICS = [
   addProducers,
   addObsigna,
   addKeyForms,
+  addUnpinnedCopies,
 ];
 
 /** @param {string} folder */
@@ -64,11 +66,13 @@ function clear(folder) {
 const outDir = process.argv[2] ?? fileURLToPath(new URL("../../test-vectors", import.meta.url));
 const suite = new Suite();
 for (const addTopic of TOPICS) addTopic(suite);
+const lines = published(suite.cases).map((one) => `  ${JSON.stringify(one)}`);
 
 clear(outDir);
 writeFiles(outDir, {
   "vectors.json": prettyJson(sealVectors),
-  "cases.json": `[\n${suite.cases.map((one) => `  ${JSON.stringify(one)}`).join(",\n")}\n]\n`,
+  "cases.json": `[\n${lines.join(",\n")}\n]\n`,
+  "adapter.py": readFileSync(new URL("adapter.py", import.meta.url)),
   ...suite.files,
 });
 console.log(`Wrote ${sealVectors.length} seal vectors and ${suite.cases.length} cases`);

@@ -21,7 +21,6 @@ const LOG_NAMES = {
   rotated: "calls.jsonl.1",
   picture: "calls.png",
   hidden: ".calls",
-  "like-finder": "._calls.jsonl",
 };
 
 /** @type {Inputs} */

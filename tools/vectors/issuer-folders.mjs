@@ -164,6 +164,7 @@ export function addIssuerFolders(suite) {
       `${top}/receipts/b.json ${PIN_OTHER}`,
       fails("detached-signature", "other-signer"),
     ],
+    "ledger-intact": ["issuer-folders/ledger.jsonl", passes({ end_proven: false })],
     "pinned-pack": [`issuer-folders/pack ${PIN_CI}`, fails("dsse-signature", "signature-missing")],
     "pinned-ledger": [`${top}/ledger.jsonl ${PIN_CI}`, cannotJudge(undefined, "usage")],
   });

@@ -6,6 +6,7 @@ import { chainOf, editedAt } from "./chain-builder.mjs";
 import { PIN_CI, PIN_OTHER, ciKey, otherKey } from "./fixtures.mjs";
 import { cannotJudge, each, fails, failsWith, passes } from "./suite.mjs";
 
+/** @import { Files } from "../issuer/files.mjs" */
 /** @import { JsonObject } from "../issuer/json.mjs" */
 /** @import { Inputs, Runs, Suite } from "./suite.mjs" */
 
@@ -160,6 +161,26 @@ const EXPORTS = {
   ],
 };
 
+/** @type {(chain: JsonObject[], earlier?: string, later?: string) => Files} */
+const splitAfterSecond = (chain, earlier = "1.jsonl", later = "2.jsonl") => ({
+  [earlier]: jsonLines(chain.slice(0, 2)),
+  [later]: jsonLines(chain.slice(2)),
+});
+const keptOldKey = splitAfterSecond(three({ amend: ROTATING.amend }));
+
+/** @type {Inputs} */
+const ROTATIONS_ACROSS_FILES = {
+  "files-rotated": [splitAfterSecond(three(ROTATING)), PINNED],
+  "files-rotated-named-backwards": [splitAfterSecond(three(ROTATING), "3.jsonl"), PINNED],
+  "files-old-key-after-rotation": [keptOldKey, failsWith("other-signer", { line: 1 })],
+  "files-old-key-after-rotation-both-pinned": [
+    keptOldKey,
+    failsWith("other-signer", { line: 1 }),
+    `${PIN_CI} ${PIN_OTHER}`,
+  ],
+  "files-new-key-without-rotation": [splitAfterSecond(three({ otherKeyFrom: 2 })), badSignature(1)],
+};
+
 const AS_DID_KEY = { members: { "issuer.id": ciKey.did } };
 const SELF_ATTESTED = passes({ signer: "self-attested" });
 
@@ -202,7 +223,7 @@ export const PINNED_LOGS = { ...SIGNED_BYTES, ...LINKS, ...ENDS, ...ROTATIONS, .
 
 /** @param {Suite} suite */
 export function addObsigna(suite) {
-  suite.addInputs("obsigna", PINNED_LOGS, PIN_CI);
+  suite.addInputs("obsigna", { ...PINNED_LOGS, ...ROTATIONS_ACROSS_FILES }, PIN_CI);
   suite.addInputs("obsigna", DID_KEYS);
   suite.addRuns("obsigna", RUNS);
 }

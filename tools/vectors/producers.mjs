@@ -3,7 +3,7 @@
 import { sha256 } from "../issuer/digest.mjs";
 import { TestKey } from "../issuer/keys.mjs";
 import { canonicalize, edit, jsonLines, prettyJson, verbatim } from "../issuer/json.mjs";
-import { sampleCalls } from "../issuer/samples.mjs";
+import { afterSampleTime, sampleCalls } from "../issuer/samples.mjs";
 import { acta, actaFlat, agt, issueChain, lessonDirect } from "../issuer/tool-call.mjs";
 import { PIN_CI, SEED } from "./fixtures.mjs";
 import { cannotJudge, fails, failsWith, passes } from "./suite.mjs";
@@ -45,6 +45,13 @@ export function addProducers(suite) {
     receipts: [...issueChain(acta, calls, () => key)],
     verification: { signing_keys: [{ ...key.jwk, kid: key.kid }] },
   };
+  // The calls are a minute apart, so the third is dated 120.
+  const revokedAt = (/** @type {number} */ seconds) =>
+    prettyJson(
+      edit(exported, {
+        "verification.signing_keys.0.revoked_at": afterSampleTime(seconds).toISOString(),
+      }),
+    );
   const envelope = acta.sign(draft(acta), key);
   const inBase64url = Buffer.from(envelope.signature.sig, "hex").toString("base64url");
   const sameId = calls.map((call) => ({ ...call, id: "one" }));
@@ -56,6 +63,12 @@ export function addProducers(suite) {
       "export-edited.json": [
         prettyJson(edit(exported, { "receipts.0.payload.decision": "deny" })),
         fails("chain-signature", "edited", { index: 0 }),
+        "",
+      ],
+      "export-revoked-later.json": [revokedAt(121), passes({ signer: "self-attested" }), ""],
+      "export-revoked-at-last-call.json": [
+        revokedAt(120),
+        fails("chain-signature", "key-revoked", { index: 2 }),
         "",
       ],
       "commitment.json": [prettyJson(commitment()), passes({ signer: "pinned" })],

@@ -1,4 +1,4 @@
-// Collects the vectors' files, and the command lines with what each must give.
+// Collects the vectors' files, and the cases with what each must give.
 
 /** @import { Files } from "../issuer/files.mjs" */
 /** @import { JsonObject } from "../issuer/json.mjs" */
@@ -16,10 +16,37 @@
 /** @typedef {Record<string, [content: string | Files, expected: Expected, flags?: string]>} Inputs */
 /** @typedef {Record<string, [words: string, expected: Expected]>} Runs */
 
+/** @typedef {{name: string, file?: string, value?: string}} Demand */
+/**
+ * @typedef {object} Case
+ * @property {string} name
+ * @property {boolean} gated whether the input must also open the gate
+ * @property {string[]} input
+ * @property {Demand[]} demands
+ * @property {Expected} expected
+ */
+
+const FILE_DEMANDS = /key$|^(policy|commits|trusted-root|args|result|values|batch|chain-record)$/;
+
+/**
+ * Reads the tables' shorthand: paths, and demands as `--name value`, `--name=` or a lone switch.
+ * @param {string} words
+ */
+function readWords(words) {
+  /** @type {Demand[]} */
+  const demands = [];
+  const paths = words.replace(/--(require-logged)|--([a-z-]+)[ =](\S*)/g, (_, lone, name, text) => {
+    const kind = FILE_DEMANDS.test(name) ? "file" : "value";
+    demands.push(lone ? { name: lone } : { name, [kind]: text });
+    return "";
+  });
+  return { input: paths.trim().split(/ +/), demands };
+}
+
 export class Suite {
   /** @type {Files} */
   files = {};
-  /** @type {({name: string, args: string[]} & Expected)[]} */
+  /** @type {Case[]} */
   cases = [];
 
   /**
@@ -57,7 +84,7 @@ export class Suite {
     for (const [title, [words, expected]] of Object.entries(runs)) {
       const name = `${group}/${title.replace(/\.jsonl?$/, "")}`;
       if (this.cases.some((other) => other.name === name)) throw new Error(`two cases: ${name}`);
-      this.cases.push({ name, args: [command, ...words.trim().split(/ +/)], ...expected });
+      this.cases.push({ name, gated: command === "gate", ...readWords(words), expected });
     }
   }
 }
