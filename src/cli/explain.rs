@@ -84,6 +84,7 @@ fn is_stdin(path: &Path) -> bool {
 
 fn read(path: &Path) -> anyhow::Result<File> {
     if !is_stdin(path) {
+        ensure!(!path.is_dir(), "{path:?} is a folder, and --value and --against each take a file");
         return Ok(File::read(path)?);
     }
     let (mut bytes, most) = (Vec::new(), STDIN_MIB << 20);

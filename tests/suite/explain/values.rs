@@ -74,6 +74,7 @@ fn what_looks_like_a_receipt_is_a_value_only_when_asked() {
     );
     scratch.write("b/receipt.json", "{}").run("explain b").expect(2, "damaged");
     scratch.run("explain b/receipt.json").expect(2, "damaged");
+    scratch.run("explain b --value").expect(2, "is a folder");
 }
 
 #[test]
