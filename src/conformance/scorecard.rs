@@ -101,6 +101,7 @@ impl Scorecard {
             (Standing::Incomplete, "Incomplete"),
             (Standing::Conforms, "Conforms"),
             (Standing::Unsupported, "Not supported"),
+            (Standing::Ungraded, "Not graded, since every rule is ours"),
         ] {
             let families = self.families.iter().filter(|family| family.status == status);
             let names: Vec<_> = families.map(FamilyScore::qualified_name).collect();

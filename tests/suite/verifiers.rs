@@ -60,7 +60,7 @@ fn right_answers_conform_in_every_family() {
     let all = list(&vector_json("cases.json")).len();
     assert_eq!(scorecard["counted"], json!({"right": all, "missed": 0, "skipped": 0}));
     assert!(list(&scorecard["families"]).iter().all(|family| family["status"] == "conforms"));
-    assert!(text.starts_with("PASS  meets the formats' rules and ours in 14 of 14"), "{text}");
+    assert!(text.starts_with("PASS  meets the formats' rules and ours in 15 of 15"), "{text}");
 }
 
 #[test]
@@ -127,7 +127,7 @@ fn a_whole_family_or_demand_may_be_skipped_and_the_pass_says_so() {
     assert_eq!(family(&scorecard, "trade")["unsupported_demands"], json!(["batch"]));
     assert_eq!(family(&scorecard, "ledger")["status"], "unsupported");
     let skipped = format!("0 missed, {} skipped\n", scorecard["counted"]["skipped"]);
-    for words in ["PASS", "in 1 of 11 families", &skipped, "Conforms: trade (without --batch)\n"] {
+    for words in ["PASS", "in 1 of 12 families", &skipped, "Conforms: trade (without --batch)\n"] {
         assert!(text.contains(words), "{words}: {text}");
     }
     assert_eq!(outcome(grading(&["trade"], false), trades), "pass");

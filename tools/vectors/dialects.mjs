@@ -52,6 +52,8 @@ const { signature: flatSignature, ...flatDraft } = pair(actaFlat)[0];
 /** @type {Inputs} */
 const LESSON = {
   "lesson-direct.jsonl": [jsonLines(chainOf(lessonDirect)), PINNED],
+  "lesson-direct-edited.jsonl": [editedWith(lessonDirect, { tool_name: "other" }), EDITED],
+  "lesson-direct-missing.jsonl": [jsonLines(chainOf(lessonDirect).toSpliced(1, 1)), BROKEN_LINK],
   "lesson-both-rules.jsonl": [jsonLines([lessonFirst, resignDirectly(lessonSecond)]), PINNED],
   "lesson-extra-member.jsonl": [signedWith(lesson, { trace: { 10: 1, 9: 2 } }), PINNED],
   "lesson-same-time.jsonl": [signedWith(lesson, { timestamp: lessonFirst.timestamp }), PINNED],

@@ -80,6 +80,15 @@ export const FORMATS = {
       sequence: named("chains/lesson-", "sequence-* starts-at-one"),
     },
   },
+  // Nothing in a receipt tells the lesson's editions apart, and a verifier may know only one.
+  "tool-call/lesson-direct": {
+    demands: [],
+    carriesKey: true,
+    rules: {
+      signature: ["chains/lesson-direct", "chains/lesson-direct-edited", "producers/escaped-text"],
+      link: ["chains/lesson-direct-missing"],
+    },
+  },
   "tool-call/agt": {
     demands: [],
     carriesKey: true,
