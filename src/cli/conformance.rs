@@ -72,6 +72,9 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     let program = Program::new(&args.command, Duration::from_secs(args.timeout));
     let format = output::format(args.json);
     Ok(match (args.verifier, &args.file, &program) {
+        (false, Some(folder), _) if folder.is_dir() && !args.json => anyhow::bail!(
+            "a folder is no vectors file: name the file, or add --verifier to grade a verifier"
+        ),
         (false, vectors, sealer) => {
             let result = check_sealer(vectors.as_deref(), sealer.as_ref());
             output::print(result.outcome(), format, |out| result.write(format, out))

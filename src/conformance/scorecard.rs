@@ -84,11 +84,11 @@ impl Scorecard {
         let Tally { right, missed, skipped } = self.tally(true);
         let verdict = match self.outcome() {
             Outcome::Pass => format!("meets {rules} in {}", share(Standing::Conforms)),
-            Outcome::Fail => format!("breaks {rules} in {}", share(Standing::Fails)),
+            Outcome::Fail => format!("does not meet {rules} in {}", share(Standing::Fails)),
             Outcome::Error if tried == 0 => {
                 return "no grade: these cases test only rules of ours, which need --strict".into();
             }
-            Outcome::Error => "no grade, since too much was skipped".to_owned(),
+            Outcome::Error => "no grade, since too little was tested".to_owned(),
         };
         let (missed, skipped) = (grouped(missed), grouped(skipped));
         format!("{verdict}: {} right, {missed} missed, {skipped} skipped", counted(right, "case"))

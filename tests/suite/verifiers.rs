@@ -204,6 +204,7 @@ fn an_adapter_is_run_on_a_cases_file_or_its_folder() {
     scratch.run("conformance set --verifier -- ./no-such-adapter").expect(2, "cannot be run");
     scratch.run("conformance set --verifier").expect(2, "COMMAND");
     scratch.run("conformance set --strict").expect(2, "--verifier");
+    scratch.run("conformance set").expect(2, "add --verifier");
     scratch.run("conformance set/cases.json").expect(2, "add --verifier");
 }
 
