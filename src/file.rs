@@ -1,7 +1,7 @@
 //! A file that is held in memory, and its reading as text and as JSON.
 
 use std::borrow::Cow;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use encoding_rs::{Encoding, UTF_8};
 
@@ -9,18 +9,23 @@ use crate::json::{self, Field, Json};
 use crate::limits;
 use crate::verdict::{Code, Finding};
 
-/// A file's name and bytes.
+/// A file's name and bytes. A clone shares the bytes.
 #[derive(Clone, Debug)]
 pub struct File {
     name: String,
-    bytes: Vec<u8>,
+    bytes: Arc<Vec<u8>>,
     transcoded: OnceLock<String>,
 }
 
 impl File {
     /// A file from memory. Reports call it `name`.
     pub fn new(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
-        Self { name: name.into(), bytes: bytes.into(), transcoded: OnceLock::new() }
+        Self { name: name.into(), bytes: Arc::new(bytes.into()), transcoded: OnceLock::new() }
+    }
+
+    /// The same bytes under another name.
+    pub fn renamed(&self, name: impl Into<String>) -> Self {
+        Self { name: name.into(), ..self.clone() }
     }
 
     /// The name that reports use.
@@ -31,6 +36,10 @@ impl File {
     /// The content, as it was given.
     pub fn bytes(&self) -> &[u8] {
         &self.bytes
+    }
+
+    pub(crate) fn shared_bytes(&self) -> Arc<Vec<u8>> {
+        self.bytes.clone()
     }
 
     /// UTF-8 with or without a byte-order mark, or UTF-16 with one.

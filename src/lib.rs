@@ -29,6 +29,15 @@
 //!
 //! A pass says that a receipt is authentic, not that the work was good: see [`Item::signer`] for
 //! how far it goes, and use [`gate`] to demand passing work.
+//!
+//! # Features
+//!
+//! `cli` builds the binary, and `git` reads repositories, for [`Options::repo`] and `record`. Both
+//! are on by default. Without them the library builds for `wasm32-unknown-unknown`, where every
+//! input must be in memory: `examples/archive_in_memory.rs` shows how.
+
+// The limits and rules that only a repository reaches are then never used.
+#![cfg_attr(not(feature = "git"), allow(dead_code, unused_imports))]
 
 // A module imports only from the groups above it.
 mod digest;
@@ -63,10 +72,12 @@ mod shape;
 mod audit;
 mod classify;
 mod explain;
+#[cfg(feature = "git")]
 mod git;
 mod input;
 pub mod issue;
 mod options;
+#[cfg(feature = "git")]
 pub mod record;
 
 pub use audit::{gate, verify};

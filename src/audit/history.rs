@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::commit_list::CommitList;
 use super::settings::{Settings, usage};
-use crate::git::{self, Git};
 use crate::history::audit::{self, Audit, Claim, CoverStatus, Coverage, Population};
 use crate::history::repository::Repository;
 use crate::history::{OwnCommit, Span, path_rules};
@@ -18,7 +17,7 @@ use crate::verdict::{Check, CheckId, Finding, Outcome};
 use crate::work::Measured;
 
 pub struct History {
-    repo: Option<Git>,
+    repo: Option<Box<dyn Repository>>,
     list: Option<CommitList>,
     population: Option<Population>,
 }
@@ -35,8 +34,8 @@ impl History {
     /// Nothing if none of the three flags is given.
     pub fn read(options: &Options) -> Result<Option<Self>, Finding> {
         let list = options.commits.as_ref().map(CommitList::read).transpose()?;
-        let repo = options.repo.as_deref().map(git::open).transpose()?;
-        let population = match (&options.range, &repo, &list) {
+        let repo = options.repo.as_deref().map(super::repo::open).transpose()?;
+        let population = match (&options.range, repo.as_deref(), &list) {
             (None, None, None) => return Ok(None),
             (None, _, list) => {
                 list.as_ref().map(|list| Population::of_list(list.commits().collect()))
@@ -66,7 +65,7 @@ impl History {
         let claim = |(index, item)| Some((index, claim_of(item, rules)?));
         let (items, claims): (Vec<usize>, Vec<Claim>) =
             report.items.iter().enumerate().filter_map(claim).unzip();
-        let found = match &self.repo {
+        let found = match self.repo.as_deref() {
             Some(repo) => self.compare(repo, &claims, rules, &settings.options.progress)?,
             None => Compared {
                 coverage: self.population.as_ref().map(|all| audit::by_name(&all.commits, &claims)),
@@ -98,7 +97,7 @@ impl History {
 
     fn compare(
         &self,
-        repo: &Git,
+        repo: &dyn Repository,
         claims: &[Claim],
         rules: &WorkRules,
         progress: &Progress,
@@ -182,7 +181,7 @@ fn claim_of<'a>(item: &'a Item, rules: &WorkRules) -> Option<Claim<'a>> {
 }
 
 /// A span's commits, those of a merged branch too.
-fn brought_by(repo: &Git, span: &Span) -> Result<Vec<Commit>, Finding> {
+fn brought_by(repo: &dyn Repository, span: &Span) -> Result<Vec<Commit>, Finding> {
     match span.from {
         Some(from) if repo.commit(span.to)?.parents != [from] => repo.between(from, span.to),
         _ => Ok(vec![span.to]),

@@ -10,6 +10,7 @@ mod history;
 mod ledgers;
 mod logs;
 mod policy;
+mod repo;
 mod roles;
 mod rotation;
 mod settings;

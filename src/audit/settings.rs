@@ -3,8 +3,6 @@
 use super::change::Change;
 use super::history::History;
 use super::values::Values;
-use crate::git;
-use crate::history::repository::Repository as _;
 use crate::key::{Keyring, PublicKey};
 use crate::object_id::Commit;
 use crate::options::{Flag, Options, parsed};
@@ -141,14 +139,14 @@ fn read_change(request: GateRequest, options: &Options) -> Result<Option<Change>
     };
     let commit =
         parsed("--commit", request.commit.as_ref(), "a commit", |text| Some(text.to_owned()))?;
-    let repo = git::open(path)?;
+    let repo = super::repo::open(path)?;
     let trusted_paths =
         options.files().filter_map(|file| repo.path_in_work_tree(file.name().as_ref())).collect();
     Ok(Some(Change {
         target: repo.resolve(base)?,
         commit: repo.resolve(&commit)?,
         trusted_paths,
-        repo: Box::new(repo),
+        repo,
     }))
 }
 

@@ -1,7 +1,6 @@
 //! `call-values`: stored arguments and results, tied in bulk to the calls that hash them.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -27,9 +26,9 @@ pub struct Values {
 }
 
 impl Values {
-    pub fn read(paths: &[PathBuf]) -> Result<Option<Self>, Finding> {
+    pub fn read(inputs: &[Input]) -> Result<Option<Self>, Finding> {
         let (mut values, intake) = (Self::default(), Intake::new(false));
-        for input in paths.iter().cloned().map(Input::Path) {
+        for input in inputs {
             let mut open = vec![input.open(&intake).map_err(|why| why.or_in_file(&input.label()))?];
             while let Some(root) = open.pop() {
                 match root {
@@ -48,7 +47,7 @@ impl Values {
                 }
             }
         }
-        match (paths.is_empty(), values.tied.is_empty()) {
+        match (inputs.is_empty(), values.tied.is_empty()) {
             (false, true) => Err(Finding::new(Code::Usage, "--values holds no JSON value")
                 .next("Give .json files of one value each, or .jsonl files of one value a line.")),
             (is_unwanted, _) => Ok((!is_unwanted).then_some(values)),
@@ -76,6 +75,9 @@ impl Values {
         };
         match read() {
             Ok(()) => {}
+            Err(why) if !matches!(why.code, Code::NotJson | Code::NotText) => {
+                return Err(why.or_in_file(entry.path()));
+            }
             Err(_) if !matches!(extension, Some("json" | "jsonl" | "ndjson")) => self.others += 1,
             Err(why) => {
                 return Err(why.or_in_file(entry.path()).next(

@@ -209,8 +209,9 @@ impl Walk<'_> {
         intake: &Arc<Intake>,
         found: &mut Found,
     ) {
-        if let Some(path) = path.filter(|_| entry.name() == names::RECEIPT)
-            && let Some(bundle) = self.given_bundle(&entry, input::folder_of(path, intake), found)
+        if entry.name() == names::RECEIPT
+            && let Some(bundle) =
+                self.given_bundle(&entry, input::folder_of(&entry, path, intake), found)
         {
             return found.artifacts.push(bundle);
         }

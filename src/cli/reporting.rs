@@ -69,8 +69,8 @@ impl Judging {
             Ok(mut options) => {
                 options.digests = prints_json || !self.reports.is_empty();
                 let inputs: Vec<Input> = self.paths.iter().map(|path| input(path)).collect();
-                let flag_files =
-                    options.files().map(|file| file.name().into()).chain(options.values.clone());
+                let values = options.values.iter().filter_map(Input::path).map(Path::to_owned);
+                let flag_files = options.files().map(|file| file.name().into()).chain(values);
                 let sources =
                     Vec::from_iter(self.paths.iter().map(|path| source_of(path)).chain(flag_files));
                 (with_progress_bar(&options.progress, || judge(&inputs, &options)), Some(sources))

@@ -62,13 +62,6 @@ impl Git {
         self.layout.top.as_deref()
     }
 
-    /// The path by which git knows a file, if that lies in the work tree.
-    pub fn path_in_work_tree(&self, file: &Path) -> Option<String> {
-        let (top, file) = (self.top_folder()?.canonicalize().ok()?, file.canonicalize().ok()?);
-        let names = file.strip_prefix(top).ok()?.iter().map(|name| shown(name.as_encoded_bytes()));
-        Some(Vec::from_iter(names).join("/"))
-    }
-
     /// The branch that is checked out, without `refs/heads/`. Nothing if HEAD is detached.
     pub fn branch(&self) -> Result<Option<String>, Finding> {
         self.refs.branch()
@@ -131,6 +124,12 @@ const UNSHALLOW: &str = "Run `git fetch --unshallow`. In CI, set `fetch-depth: 0
 const REFETCH: &str = "Run `git fetch --refetch --no-filter`, or clone without `--filter`.";
 
 impl Repository for Git {
+    fn path_in_work_tree(&self, file: &Path) -> Option<String> {
+        let (top, file) = (self.top_folder()?.canonicalize().ok()?, file.canonicalize().ok()?);
+        let names = file.strip_prefix(top).ok()?.iter().map(|name| shown(name.as_encoded_bytes()));
+        Some(Vec::from_iter(names).join("/"))
+    }
+
     fn resolve(&self, revision: &str) -> Result<Commit, Finding> {
         revision::resolve(self, revision)
     }

@@ -3,12 +3,16 @@
 //! Every answer rests only on objects that were checked against their ids. An error says why the
 //! repository cannot answer, and is never a failure of a receipt.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use crate::object_id::{Commit, ObjectId};
 use crate::verdict::Finding;
 
 pub trait Repository: Sync {
+    /// The path by which git knows a file, if that lies in the work tree.
+    fn path_in_work_tree(&self, file: &Path) -> Option<String>;
+
     /// The commit that a hash, a branch, a tag or an expression such as `HEAD~2` names.
     fn resolve(&self, revision: &str) -> Result<Commit, Finding>;
 

@@ -21,7 +21,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub(crate) use container::Opened;
-pub(crate) use disk::{beside, folder_of};
+pub(crate) use disk::beside;
 pub(crate) use entry::{Entry, Pieces};
 pub(crate) use folder::{Folder, Listing};
 pub(crate) use intake::Intake;
@@ -44,8 +44,18 @@ pub enum Input {
     Path(PathBuf),
     /// One file on standard input.
     Stdin,
+    /// One file in memory, such as a log or an archive, with nothing beside it.
+    File(File),
     /// A folder in memory. Each file's name is its path, with `/` between folders.
     Files(Vec<File>),
+    /// The same, with a name for the folder.
+    Folder(String, Vec<File>),
+}
+
+impl<P: Into<PathBuf>> From<P> for Input {
+    fn from(path: P) -> Self {
+        Self::Path(path.into())
+    }
 }
 
 /// What an [`Input`] turns out to be.
@@ -60,11 +70,14 @@ impl Input {
         match self {
             Self::Path(path) => path::label_of(path),
             Self::Stdin => "-".to_owned(),
+            Self::File(file) => file.name().to_owned(),
             Self::Files(_) => ".".to_owned(),
+            Self::Folder(name, _) => name.clone(),
         }
     }
 
-    pub(crate) fn path(&self) -> Option<&Path> {
+    /// Where it lies on disk, if it does.
+    pub fn path(&self) -> Option<&Path> {
         if let Self::Path(path) = self { Some(path) } else { None }
     }
 
@@ -75,15 +88,30 @@ impl Input {
                 let source = Source::Whole(Store::spooled(Spool::of(std::io::stdin())));
                 Ok(Root::File(Entry::new(self.label(), Ok(source), 0, intake)))
             }
-            Self::Files(files) => {
-                let member = |file: &File| Member {
-                    name: file.name().replace('\\', "/"),
-                    content: Content::File(Ok(Source::Whole(Store::memory(file.bytes())))),
+            Self::File(file) => {
+                let source = Source::Whole(Store::memory(file));
+                Ok(Root::File(Entry::new(self.label(), Ok(source), 0, intake)))
+            }
+            Self::Files(files) | Self::Folder(_, files) => {
+                let member = |file: &File| {
+                    intake.count_file().map(|()| Member {
+                        name: file.name().replace('\\', "/"),
+                        content: Content::File(Ok(Source::Whole(Store::memory(file)))),
+                    })
                 };
-                let members = archive::normalised(files.iter().map(member).collect())?;
+                let members = files.iter().map(member).collect::<Result<_, _>>()?;
+                let members = archive::normalised(members)?;
                 Ok(Root::Folder(Folder::in_archive(self.label(), members, 0, intake)))
             }
         }
+    }
+}
+
+/// The folder that a file was given in. One that is not on disk has nothing beside it.
+pub(crate) fn folder_of(file: &Entry, on_disk: Option<&Path>, intake: &Arc<Intake>) -> Folder {
+    match on_disk {
+        Some(path) => disk::folder_of(path, intake),
+        None => Folder::in_archive(path::parent(file.path()).to_owned(), Vec::new(), 0, intake),
     }
 }
 

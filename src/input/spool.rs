@@ -9,7 +9,8 @@ use tempfile::SpooledTempFile;
 
 use crate::verdict::{Code, Finding};
 
-const IN_MEMORY: usize = 4 << 20;
+/// A browser has no temporary files.
+const IN_MEMORY: usize = if cfg!(target_family = "wasm") { usize::MAX } else { 4 << 20 };
 const CHUNK: usize = 64 << 10;
 
 pub struct Spool {

@@ -12,6 +12,7 @@ use sha2::{Digest as _, Sha256};
 
 use super::spool::Spool;
 use crate::digest::Digest;
+use crate::file::File;
 
 pub struct Store {
     place: Place,
@@ -22,7 +23,7 @@ pub struct Store {
 enum Place {
     /// With its length when it was first opened. A log that grows is read only that far.
     Disk(DiskPath, OnceLock<u64>),
-    Memory(Box<[u8]>),
+    Memory(Arc<Vec<u8>>),
     Spool(Box<Spool>),
 }
 
@@ -59,8 +60,8 @@ impl Store {
         Self::new(Place::Disk(path, OnceLock::new()))
     }
 
-    pub fn memory(bytes: &[u8]) -> Arc<Self> {
-        Self::new(Place::Memory(bytes.into()))
+    pub fn memory(file: &File) -> Arc<Self> {
+        Self::new(Place::Memory(file.shared_bytes()))
     }
 
     pub fn spooled(spool: Spool) -> Arc<Self> {
@@ -124,7 +125,7 @@ impl ReaderAt for Store {
     fn read_at(&self, out: &mut [u8], offset: u64) -> io::Result<usize> {
         match &self.place {
             Place::Disk(path, _) => FileReader::from(fs::File::open(path)?).read_at(out, offset),
-            Place::Memory(bytes) => bytes.read_at(out, offset),
+            Place::Memory(bytes) => bytes.as_slice().read_at(out, offset),
             Place::Spool(spool) => spool.read_at(out, offset),
         }
     }

@@ -10,10 +10,11 @@ use std::sync::Arc;
 pub use progress::Progress;
 pub(crate) use value::parsed;
 
-use self::value::{Slot, Value};
+use self::value::{Given, Slot, Value};
 use crate::digest::Digest;
 use crate::file::File;
 use crate::glob::Glob;
+use crate::input::Input;
 use crate::policy::Policy;
 use crate::trade::Address;
 use crate::verdict::{Family, Finding};
@@ -33,7 +34,7 @@ pub struct Flag {
     pub repeats: bool,
     /// The commands that take it.
     pub commands: &'static [&'static str],
-    set: fn(&mut Options, &OsStr) -> Result<(), Finding>,
+    set: fn(&mut Options, Given) -> Result<(), Finding>,
     values: fn(&Options) -> Vec<&dyn Value>,
 }
 
@@ -63,7 +64,7 @@ macro_rules! options {
             family: $family,
             repeats: <$slot>::REPEATS,
             commands: $commands,
-            set: |options, text| Slot::set(&mut options.$member, $name, text),
+            set: |options, given| Slot::set(&mut options.$member, $name, given),
             values: |options| Slot::values(&options.$member),
         },)*];
     };
@@ -107,7 +108,7 @@ options! {
     /// The call's result as JSON, to check against a single receipt
     result: Option<File> = "--result" "FILE", CALLS, NOT_GATE;
     /// Stored arguments and results, each of which a verified call must hash: a file, folder or archive
-    values: Vec<PathBuf> = "--values" "PATH", CALLS, NOT_GATE;
+    values: Vec<Input> = "--values" "PATH", CALLS, NOT_GATE;
 
     /// The exchange's batch, which must list every trade
     batch: Option<File> = "--batch" "FILE", TRADES, NOT_GATE;
@@ -126,7 +127,12 @@ options! {
 impl Options {
     /// Takes one use of a flag. A file is read here.
     pub fn set(&mut self, flag: &Flag, value: &OsStr) -> Result<(), Finding> {
-        (flag.set)(self, value)
+        (flag.set)(self, Given::Text(value))
+    }
+
+    /// Takes one use of a flag whose value is a file, from memory.
+    pub fn set_file(&mut self, flag: &Flag, file: File) -> Result<(), Finding> {
+        (flag.set)(self, Given::File(file))
     }
 
     /// Every file among the options.

@@ -7,11 +7,17 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 pub struct Progress {
     planned: AtomicU64,
     done: AtomicU64,
+    watcher: Option<fn(f64)>,
 }
 
 impl Progress {
     /// Work is counted in bytes of a log. Any other item takes about as long as this many.
     pub(crate) const PER_DOCUMENT: u64 = 4000;
+
+    /// For a program without threads: the run calls `watcher` with each new [`Self::fraction`].
+    pub fn watched_by(watcher: fn(f64)) -> Self {
+        Self { watcher: Some(watcher), ..Self::default() }
+    }
 
     /// From 0 to 1. It can fall back, since more work may be found on the way.
     pub fn fraction(&self) -> f64 {
@@ -25,5 +31,6 @@ impl Progress {
 
     pub(crate) fn advance(&self, work: u64) {
         self.done.fetch_add(work, Relaxed);
+        self.watcher.iter().for_each(|watcher| watcher(self.fraction()));
     }
 }

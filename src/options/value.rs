@@ -6,15 +6,38 @@ use std::path::PathBuf;
 use crate::digest::Digest;
 use crate::file::File;
 use crate::glob::Glob;
+use crate::input::Input;
 use crate::key::looks_like_a_key;
 use crate::policy::Policy;
 use crate::trade::Address;
 use crate::verdict::{Code, Finding};
 
+/// One use of a flag.
+pub enum Given<'a> {
+    Text(&'a OsStr),
+    File(File),
+}
+
+impl Given<'_> {
+    fn into_value<T: Value>(self, flag: &str) -> Result<T, Finding> {
+        match self {
+            Self::Text(text) => T::read(flag, text),
+            Self::File(file) => T::of_file(flag, file),
+        }
+    }
+}
+
 pub trait Value {
     fn read(flag: &str, text: &OsStr) -> Result<Self, Finding>
     where
         Self: Sized;
+
+    fn of_file(flag: &str, _: File) -> Result<Self, Finding>
+    where
+        Self: Sized,
+    {
+        Err(Finding::new(Code::Usage, format_args!("{flag} takes no file")))
+    }
 
     fn shown(&self) -> String;
 
@@ -27,7 +50,7 @@ pub trait Value {
 pub trait Slot {
     const REPEATS: bool;
 
-    fn set(&mut self, flag: &str, text: &OsStr) -> Result<(), Finding>;
+    fn set(&mut self, flag: &str, given: Given) -> Result<(), Finding>;
 
     fn values(&self) -> Vec<&dyn Value>;
 }
@@ -35,8 +58,8 @@ pub trait Slot {
 impl<T: Value> Slot for Option<T> {
     const REPEATS: bool = false;
 
-    fn set(&mut self, flag: &str, text: &OsStr) -> Result<(), Finding> {
-        T::read(flag, text).map(|value| *self = Some(value))
+    fn set(&mut self, flag: &str, given: Given) -> Result<(), Finding> {
+        given.into_value(flag).map(|value| *self = Some(value))
     }
 
     fn values(&self) -> Vec<&dyn Value> {
@@ -47,8 +70,8 @@ impl<T: Value> Slot for Option<T> {
 impl<T: Value> Slot for Vec<T> {
     const REPEATS: bool = true;
 
-    fn set(&mut self, flag: &str, text: &OsStr) -> Result<(), Finding> {
-        T::read(flag, text).map(|value| self.push(value))
+    fn set(&mut self, flag: &str, given: Given) -> Result<(), Finding> {
+        given.into_value(flag).map(|value| self.push(value))
     }
 
     fn values(&self) -> Vec<&dyn Value> {
@@ -87,6 +110,10 @@ impl Value for File {
         })
     }
 
+    fn of_file(_: &str, file: File) -> Result<Self, Finding> {
+        Ok(file)
+    }
+
     fn shown(&self) -> String {
         self.name().to_owned()
     }
@@ -102,12 +129,30 @@ impl Value for Policy {
         Self::read(text)
     }
 
+    fn of_file(_: &str, file: File) -> Result<Self, Finding> {
+        Self::parse(file)
+    }
+
     fn shown(&self) -> String {
         self.file().name().to_owned()
     }
 
     fn files(&self) -> Vec<&File> {
         self.files()
+    }
+}
+
+impl Value for Input {
+    fn read(flag: &str, text: &OsStr) -> Result<Self, Finding> {
+        PathBuf::read(flag, text).map(Self::Path)
+    }
+
+    fn of_file(_: &str, file: File) -> Result<Self, Finding> {
+        Ok(Self::File(file))
+    }
+
+    fn shown(&self) -> String {
+        self.label()
     }
 }
 

@@ -52,6 +52,14 @@ impl Policy {
         Ok(Self { file, keys, work, calls })
     }
 
+    /// The key files that are still to be supplied, as the policy spells them.
+    pub fn missing_key_files(&self) -> impl Iterator<Item = &str> {
+        self.keys.iter().filter_map(|(_, source)| match source {
+            KeySource::Named(name) => Some(name.as_str()),
+            KeySource::Value(_) | KeySource::Supplied(_) => None,
+        })
+    }
+
     /// Supplies the key files. `read` is given each `file` as the policy spells it.
     pub fn with_key_files(
         mut self,
