@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::artifact::{SigningFiles, WorkFiles};
-use crate::input::{self, Entry, Intake};
+use crate::input::{self, Entry, Input, Intake};
 use crate::verdict::{Code, Finding};
 use crate::work::names::{self, ANCHOR_FOLDER, EVIDENCE_FOLDER, KEY_FOLDER, RECEIPT_FOLDER};
 
@@ -77,13 +77,25 @@ pub fn gather(files: &mut WorkFiles, folder: &str, mut find: impl FnMut(Place) -
 /// A file that was named, and the way to the files around it.
 pub struct Named<'a> {
     pub path: &'a Path,
+    /// In memory or on standard input, nothing lies around it.
+    pub on_disk: bool,
     pub intake: &'a Arc<Intake>,
 }
 
-impl Named<'_> {
+impl<'a> Named<'a> {
+    pub fn new(input: &'a Input, label: &'a str, intake: &'a Arc<Intake>) -> Self {
+        let path = input.path().unwrap_or(Path::new(label));
+        Self { path, on_disk: input.path().is_some(), intake }
+    }
+
+    pub fn beside(&self, name: &str) -> Option<Entry> {
+        self.find(&Place::Beside(name.to_owned()))
+    }
+
     /// The name of its folder, even where the path does not spell that.
     pub fn folder(&self) -> String {
-        let path = std::path::absolute(self.path).unwrap_or_default();
+        let path = self.on_disk.then(|| std::path::absolute(self.path).ok()).flatten();
+        let path = path.unwrap_or_default();
         path.parent().and_then(Path::file_name).unwrap_or_default().to_string_lossy().into_owned()
     }
 
@@ -92,8 +104,8 @@ impl Named<'_> {
         if super::bundle::is_manifest(file) {
             return Some(Place::Beside(names::RECEIPT.to_owned()));
         }
-        let beside = names::evidence_receipt_of(file.name()).map(Place::Beside);
-        let is_paired = beside.is_some_and(|place| self.find(&place).is_some());
+        let is_paired = names::evidence_receipt_of(file.name())
+            .is_some_and(|name| self.beside(&name).is_some());
         Place::of_receipt(&self.folder(), file.name())
             .filter(|_| !is_paired && !super::stands_alone(file, &super::content::of(file)))
     }
@@ -106,7 +118,7 @@ impl Named<'_> {
     }
 
     pub fn find(&self, place: &Place) -> Option<Entry> {
-        let (Place::Beside(name) | Place::In(_, name)) = place;
+        let (Place::Beside(name) | Place::In(_, name)) = self.on_disk.then_some(place)?;
         let file = input::beside(&self.path_of(place), name, self.intake)?;
         let Place::In(folder, _) = place else { return Some(file) };
         // A link that leads out is not followed: it stands in for the file, and cannot be read.

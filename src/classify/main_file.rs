@@ -20,10 +20,10 @@ impl MainFile {
             Root::File(entry) => match entry.open()? {
                 Opened::Archive(folder) => folder,
                 Opened::Plain(file) => {
-                    return Ok(match input.path() {
-                        Some(path) => Self::named(file.entry, &Named { path, intake: &intake }),
-                        None => Self::with(file.entry, |_| None),
-                    });
+                    return Ok(Self::named(
+                        file.entry,
+                        &Named::new(input, &input.label(), &intake),
+                    ));
                 }
             },
         };
@@ -41,7 +41,7 @@ impl MainFile {
 
     /// A detached signature stands for the file that it signs.
     fn named(entry: Entry, named: &Named) -> Self {
-        let beside = |name: &str| named.find(&Place::Beside(name.to_owned()));
+        let beside = |name: &str| named.beside(name);
         let signed = entry.name().strip_suffix(names::SIGNATURE_END).and_then(beside);
         let mut main = Self::with(signed.unwrap_or(entry), beside);
         let elsewhere = || named.find(&Place::of_envelope(&named.folder(), main.entry.name())?);

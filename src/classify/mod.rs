@@ -9,7 +9,6 @@ mod foreign;
 mod issuer_folder;
 mod main_file;
 
-use std::path::Path;
 use std::sync::Arc;
 
 pub use artifact::{Artifact, Document, LogFile, SigningFiles, WorkFiles};
@@ -35,10 +34,9 @@ pub fn classify(input: &Input, exclude: &[Glob], intake: &Arc<Intake>) -> Vec<Ar
     match input.open(intake) {
         _ if walk.set_aside(&label, "", &mut found) => return found.artifacts,
         Ok(Root::Folder(folder)) => found.folders.push(folder),
-        Ok(Root::File(entry)) => match input.path() {
-            Some(path) => walk.named_file(entry, &Named { path, intake }, &mut found),
-            None => walk.given_file(entry, None, intake, &mut found),
-        },
+        Ok(Root::File(entry)) => {
+            walk.named_file(entry, &Named::new(input, &label, intake), &mut found)
+        }
         Err(why) => found.artifacts.push(Artifact::unreadable(&label, why)),
     }
     // A level at a time, so that no depth of folders can fill the stack.
@@ -173,7 +171,7 @@ impl Walk<'_> {
             let path = &named.path_of(&place);
             return self.named_file(receipt, &Named { path, ..*named }, found);
         }
-        self.given_file(entry, Some(named.path), named.intake, found);
+        self.given_file(entry, named, found);
         found.companions.clear();
         let Some(Artifact::Document(mut document)) =
             found.artifacts.pop_if(|last| matches!(last, Artifact::Document(_)))
@@ -202,22 +200,16 @@ impl Walk<'_> {
     }
 
     /// A file that was given means that file and those that belong to it, and no others.
-    fn given_file(
-        &self,
-        entry: Entry,
-        path: Option<&Path>,
-        intake: &Arc<Intake>,
-        found: &mut Found,
-    ) {
+    fn given_file(&self, entry: Entry, named: &Named, found: &mut Found) {
+        let folder = || input::folder_of(&entry, named.on_disk.then_some(named.path), named.intake);
         if entry.name() == names::RECEIPT
-            && let Some(bundle) =
-                self.given_bundle(&entry, input::folder_of(&entry, path, intake), found)
+            && let Some(bundle) = self.given_bundle(&entry, folder(), found)
         {
             return found.artifacts.push(bundle);
         }
-        match bundle::evidence_pair(&entry, |name| input::beside(path?, name, intake)) {
+        match bundle::evidence_pair(&entry, |name| named.beside(name)) {
             Some(EvidencePair::Receipt(artifact)) => found.artifacts.push(artifact),
-            Some(EvidencePair::Envelope(receipt)) => self.given_file(receipt, path, intake, found),
+            Some(EvidencePair::Envelope(receipt)) => self.given_file(receipt, named, found),
             None => match (content::of(&entry), entry.obstacle()) {
                 (_, Some(obstacle)) => found.add_file(&entry, Err(obstacle.why.clone())),
                 (Ok(Content::Empty), _) => {

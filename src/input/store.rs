@@ -106,19 +106,35 @@ impl Store {
 
 const UNKNOWN: u64 = u64::MAX;
 
-/// `sign` locks a log while it appends, so a length taken under the lock ends between two lines.
-/// Another program may hold its lock for good, so the wait is short.
-fn settled_length(file: &fs::File) -> io::Result<u64> {
+/// `sign` locks a log while it appends. Another program may hold its lock for good, so the wait is
+/// short.
+fn once_unlocked<T>(mut attempt: impl FnMut() -> T, is_locked: impl Fn(&T) -> bool) -> T {
     for _ in 0..200 {
-        match file.try_lock_shared() {
-            Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(10)),
-            _ => break,
+        match attempt() {
+            locked if is_locked(&locked) => std::thread::sleep(Duration::from_millis(10)),
+            result => return result,
         }
     }
+    attempt()
+}
+
+/// A length that is taken under the lock ends between two lines.
+fn settled_length(file: &fs::File) -> io::Result<u64> {
+    // Where nothing can be locked, the length is taken as it is, and there is nothing to unlock.
+    let _ = once_unlocked(
+        || file.try_lock_shared(),
+        |got| matches!(got, Err(TryLockError::WouldBlock)),
+    );
     let length = file.metadata()?.len();
-    // Where nothing could be locked, there is nothing to unlock.
     let _ = file.unlock();
     Ok(length)
+}
+
+/// On Windows, another program's lock also stops a read.
+fn is_lock_violation(read: &io::Result<usize>) -> bool {
+    const ERROR_LOCK_VIOLATION: i32 = 33;
+    cfg!(windows)
+        && read.as_ref().is_err_and(|why| why.raw_os_error() == Some(ERROR_LOCK_VIOLATION))
 }
 
 impl ReaderAt for Store {
@@ -150,7 +166,10 @@ impl ReaderAt for Reader {
         let start = self.part.start.saturating_add(offset);
         match self.part.end.saturating_sub(start).min(out.len() as u64) {
             0 => Ok(0),
-            wanted => self.bytes.read_at(&mut out[..wanted as usize], start),
+            wanted => once_unlocked(
+                || self.bytes.read_at(&mut out[..wanted as usize], start),
+                is_lock_violation,
+            ),
         }
     }
 }
