@@ -6,7 +6,7 @@ use std::time::Duration;
 use agent_receipt::{Cases, Conformance, File, Finding, Grading, Outcome, Scorecard, Sealer};
 
 use super::output;
-use super::sealer::Program;
+use super::program::Program;
 
 pub const HELP: &str = "\
 A sealer runs once for each vector. It gets the receipt's text on standard input, and must write

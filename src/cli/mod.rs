@@ -9,10 +9,10 @@ mod generate;
 mod keygen;
 mod list;
 mod output;
+mod program;
 mod record;
 mod reporting;
 mod save;
-mod sealer;
 mod sign;
 mod verify;
 
@@ -56,7 +56,7 @@ enum Command {
     /// Show the exact bytes that a receipt's seal or signature is over
     #[command(after_help = explain::HELP)]
     Explain(explain::Args),
-    /// Check seal vectors against this verifier, or against your own sealer
+    /// Check seal vectors, your own sealer, or your own verifier
     #[command(after_help = conformance::HELP)]
     Conformance(conformance::Args),
     /// Make an Ed25519 key pair

@@ -11,7 +11,8 @@ pub struct ShapeError {
     pub found: String,
 }
 
-/// A place in a tree, which may be empty. Its path is worked out only for an error.
+/// A place in a tree, which may be empty. An error searches the tree for its path, so where none is
+/// wanted, use an `as_` method.
 #[derive(Clone, Copy)]
 pub struct Field<'a> {
     root: &'a Json<'a>,
@@ -109,10 +110,18 @@ impl<'a> Field<'a> {
     }
 
     pub fn whole_number(self) -> Result<u64, ShapeError> {
-        self.read("a whole number", |json| match *json {
+        self.as_whole_number().ok_or_else(|| self.wrong("a whole number"))
+    }
+
+    pub fn as_whole_number(self) -> Option<u64> {
+        match *self.value()? {
             Json::Number(n @ 0.0..=MAX_SAFE_INTEGER) if n.fract() == 0.0 => Some(n as u64),
             _ => None,
-        })
+        }
+    }
+
+    pub fn as_time(self) -> Option<jiff::Timestamp> {
+        parse_time(self.as_str()?)
     }
 
     pub fn time(self) -> Result<jiff::Timestamp, ShapeError> {

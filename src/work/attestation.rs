@@ -148,7 +148,7 @@ pub fn examine<'a, F, Covered: std::fmt::Display>(
     let statement = parse_utf8(&envelope.payload);
     let predicate = Field::root(statement.as_ref().unwrap_or(&Json::Null)).get("predicate");
     let sealed_time = subject.as_ref().and_then(|subject| subject.sealed_time);
-    let signed_time = sealed_time.or_else(|| predicate.get("generatedAt").time().ok());
+    let signed_time = sealed_time.or_else(|| predicate.get("generatedAt").as_time());
     if trust.keys.is_empty() {
         exam.checks
             .push(Check::pass(DsseSignature, "the envelope is signed by the key in public.pem"));

@@ -74,7 +74,7 @@ pub fn examine(
                 |receipt| predicate::compare(predicate, receipt, evidence.as_deref().ok());
             receipt.map(compare).unwrap_or_default()
         });
-    let time = receipt.and_then(|receipt| receipt.root().get("timestamp").time().ok());
+    let time = receipt.and_then(|receipt| receipt.root().get("timestamp").as_time());
     let detached = detached::examine(&mut exam, file, &bundle.signing, time, trust);
     let (sidecar, entry) = (bundle.sidecar.as_ref(), bundle.entry.as_ref());
     let signed_time = time.filter(|_| attestation.covered().is_some_and(|c| c.holds("timestamp")));

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::ser::{Error as _, Serialize, Serializer};
 use serde_json::value::RawValue;
 
-use crate::json::{self, Field, Json};
+use crate::json::{self, Json};
 
 /// The top-level members that the seal reads, in whole or in part.
 pub const SEALED_MEMBERS: [&str; 18] = [
@@ -102,13 +102,13 @@ pub struct WellFormed<'a>(pub &'a Json<'a>);
 
 impl Serialize for WellFormed<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match (self.0, Field::root(self.0).text()) {
-            (_, Ok(text)) => serializer.collect_str(text),
-            (Json::Array(_), _) => serializer.collect_seq(self.0.items().iter().map(WellFormed)),
-            (Json::Object(_), _) => serializer.collect_map(
+        match self.0 {
+            Json::String(text) => serializer.collect_str(text),
+            Json::Array(_) => serializer.collect_seq(self.0.items().iter().map(WellFormed)),
+            Json::Object(_) => serializer.collect_map(
                 self.0.members().iter().map(|(name, value)| (name.to_string(), WellFormed(value))),
             ),
-            (scalar, _) => RawValue::from_string(json::stringify(scalar))
+            scalar => RawValue::from_string(json::stringify(scalar))
                 .map_err(S::Error::custom)?
                 .serialize(serializer),
         }

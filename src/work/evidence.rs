@@ -152,7 +152,7 @@ pub fn examine(
         predicate_type: PREDICATE_TYPE,
         seal,
         commit: None,
-        sealed_time: root.get("verifiedAt").time().ok(),
+        sealed_time: root.get("verifiedAt").as_time(),
     });
     let attestation = attestation::examine(&mut exam, signing, subject, trust, |predicate| {
         let same =

@@ -169,7 +169,7 @@ impl WorkFacts {
         let if_signed = |name| shown(receipt.root().get(name)).filter(|_| covered.holds(name));
         let list = |texts: &[&Text]| texts.iter().copied().map(owned).collect();
         let lines =
-            |name| Field::root(receipt.magnitude).get(name).whole_number().ok()?.try_into().ok();
+            |name| Field::root(receipt.magnitude).get(name).as_whole_number()?.try_into().ok();
         let file_hashes = receipt.content_hashes.iter().map(|file| FileHash {
             path: owned(file.path),
             sha256: file.sha256.map(without_prefix).and_then(hex_array).map(Digest),
@@ -206,12 +206,7 @@ impl WorkFacts {
                 .iter()
                 .map(Action::read)
                 .collect(),
-            unexplained: receipt
-                .root()
-                .get("reconciliation")
-                .get("unexplained")
-                .whole_number()
-                .ok(),
+            unexplained: receipt.root().get("reconciliation").get("unexplained").as_whole_number(),
             measured: Measured::of(receipt.root()),
             contradictions: if receipt.ok {
                 contradictions::of(receipt).into()

@@ -130,7 +130,7 @@ pub fn compare(
 ) -> (Covered, Findings) {
     let mut repeats = repeats(receipt);
     // The format's text can be read as repeating the whole object.
-    if predicate.get("branch").object().is_ok() {
+    if matches!(predicate.get("branch").value(), Some(Json::Object(_))) {
         repeats.retain(|repeat| repeat.name != "branch");
         repeats.push(Repeat::copied("branch", "branch", receipt.root()));
     }

@@ -145,6 +145,20 @@ fn each_stored_value_must_be_hashed_by_a_verified_call() {
 }
 
 #[test]
+fn a_stored_value_that_cannot_be_read_is_an_error_under_any_name() {
+    let scratch = signed_log();
+    scratch.write("v/one.json", "{\"n\":1}");
+    let cut = gzip(format!("[{}0]", "1,".repeat(50_000)));
+    for (content, cause) in [
+        (&cut[..cut.len() - 9], "cut short"),
+        (br#"{"n":1,"n":2}"#, "appears twice"),
+        ("[".repeat(100).as_bytes(), "nested"),
+    ] {
+        scratch.write("v/call-2", content).run("verify log.jsonl --values v").expect(2, cause);
+    }
+}
+
+#[test]
 fn a_listed_tool_fails_unless_it_was_denied() {
     let scratch = signed_log();
     scratch.write("p.toml", "[tool_calls]\ndeny_tools = ['wire_*']");

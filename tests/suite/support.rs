@@ -203,7 +203,7 @@ pub fn zip<'a>(files: impl IntoIterator<Item = (String, &'a [u8])>) -> Vec<u8> {
         let (mut entry, config) =
             file.compression_method(rawzip::CompressionMethod::DEFLATE).start().unwrap();
         let mut writer = config
-            .wrap(flate2::write::DeflateEncoder::new(&mut entry, flate2::Compression::fast()));
+            .wrap(flate2::write::DeflateEncoder::new(&mut entry, flate2::Compression::new(2)));
         writer.write_all(content).unwrap();
         let (encoder, descriptor) = writer.finish().unwrap();
         encoder.finish().unwrap();
@@ -225,7 +225,7 @@ pub fn tar<'a>(files: impl IntoIterator<Item = (String, &'a [u8])>) -> Vec<u8> {
 }
 
 pub fn gzip(bytes: impl AsRef<[u8]>) -> Vec<u8> {
-    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::new(2));
     encoder.write_all(bytes.as_ref()).unwrap();
     encoder.finish().unwrap()
 }

@@ -142,6 +142,17 @@
     countInLinks(words.length > 0);
   }
 
+  // In the browser verifier's frame, a browser does not follow links within the page.
+  for (const link of document.location.protocol === "blob:" ? document.links : []) {
+    link.onclick = (event) => {
+      event.preventDefault();
+      const target = element(link.hash.slice(1));
+      target.tabIndex = -1;
+      target.focus();
+      target.scrollIntoView();
+    };
+  }
+
   element("search").hidden = element("filter").hidden = false;
   document.addEventListener("input", update);
   document.defaultView?.addEventListener("beforeprint", () => items.readRest());

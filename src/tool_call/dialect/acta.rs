@@ -93,7 +93,7 @@ fn read_commitment(root: Field, _message: &str) -> Result<Stated, Finding> {
     let key = PublicKey(signature.get("public_key").parse("32 bytes in hex", hex_array)?);
     let sig = signature.get("sig").parse("64 bytes in unpadded base64url", base64url_array)?;
     let mut stated = read_body(Proof::Carried(key, sig), root, root, link(root.get(LINK))?);
-    stated.call.time = stated.call.time.or(root.get("timestamp").time().ok());
+    stated.call.time = stated.call.time.or(root.get("timestamp").as_time());
     Ok(stated)
 }
 
@@ -200,7 +200,7 @@ fn read_body(proof: Proof, body: Field, payload: Field, link: Link) -> Stated {
         proof,
         link,
         Call {
-            time: signed("issued_at").time().ok(),
+            time: signed("issued_at").as_time(),
             agent: plain(signed("agent_id")),
             tool: tool_name(signed("tool_name")).or_else(|| tool_name(signed("tool"))),
             decision: plain(signed("decision")),

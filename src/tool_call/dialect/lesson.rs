@@ -47,7 +47,7 @@ fn read(root: Field, _message: &str) -> Result<Stated, Finding> {
     let link =
         read_link(root.get(LINK), "`sha256:` and 64 lower-case hex digits", Digest::from_prefixed)?;
     let call = Call {
-        time: root.get("timestamp").time().ok(),
+        time: root.get("timestamp").as_time(),
         agent: plain(root.get("agent_id")),
         tool: tool_name(root.get("tool_name")),
         decision: plain(root.get("decision")),

@@ -52,7 +52,7 @@ fn read(root: Field, _message: &str) -> Result<Stated, Finding> {
     let name = Digest::of(format!("{}:{issuer}{chain_id}", issuer.len()));
     let link = "`sha256:` and 64 lower-case hex digits";
     let call = Call {
-        time: action.get("timestamp").time().ok(),
+        time: action.get("timestamp").as_time(),
         agent: Some(issuer.to_owned()),
         tool: tool_name(action.get("tool_name")).or_else(|| tool_name(action.get("type"))),
         decision: None,
