@@ -12,4 +12,6 @@ export default [
       "max-lines": ["error", 320],
     },
   },
+  // The browser page's files are joined into one script.
+  { files: ["web/page/*.js"], languageOptions: { sourceType: "script" } },
 ];

@@ -1,4 +1,4 @@
-// What the benchmark runs, and the goals that the results are held against.
+// What the benchmark runs.
 
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -17,6 +17,7 @@ import { git } from "./repository.mjs";
  * @property {string} unit
  * @property {(path: string) => string[]} args ours, after the binary
  * @property {(path: string) => Record<string, string[]>} [peers] whole commands, by peer
+ * @property {("library" | "page")[]} [alsoThrough] the other interfaces that it is timed through
  * @property {number} [exit] 0 unless given
  */
 
@@ -24,7 +25,7 @@ import { git } from "./repository.mjs";
 export const SCRATCH = join(CACHE, "scratch");
 
 /** @param {string} name */
-const keyFile = (name) => join(input("keys"), name);
+export const keyFile = (name) => join(input("keys"), name);
 
 /**
  * With no `--key`, so that we read each carried key as the peers do.
@@ -104,6 +105,8 @@ const UNKNOWN_SIGNER = /** @type {const} */ ({
   unit: "receipts",
   exit: 1,
 });
+/** @type {Job["alsoThrough"]} */
+const BOTH = ["library", "page"];
 const bundlePeers = scriptPeers("bundles");
 const chainPeers = scriptPeers("chain");
 
@@ -115,9 +118,11 @@ export const JOBS = [
     count: 1,
     unit: "bundle",
     args: verify,
+    alsoThrough: ["page"],
     peers: (path) => ({ ...bundlePeers(path), cosign: cosign(path) }),
   },
-  ...andLarger({ name: "tree", ...TREE, peers: bundlePeers }),
+  { name: "tree", ...TREE, peers: bundlePeers, alsoThrough: ["page"] },
+  { name: "tree-x10", ...TREE, count: 20_000 },
   { name: "tree-x25", ...TREE, count: 50_000 },
   { name: "tree-1-key", ...TREE, args: verifyPinned("public.pem") },
   {
@@ -134,7 +139,14 @@ export const JOBS = [
     args: verify,
     peers: bundlePeers,
   },
-  ...andLarger({ name: "chain", input: "lesson.jsonl", ...CHAIN, peers: chainPeers }, 20),
+  ...andLarger({
+    name: "chain",
+    input: "lesson.jsonl",
+    ...CHAIN,
+    peers: chainPeers,
+    alsoThrough: BOTH,
+  }),
+  { name: "chain-x20", input: "lesson.jsonl", ...CHAIN, count: 1_000_000 },
   ...andLarger({ name: "list", input: "lesson.jsonl", ...CHAIN, args: listCalls("table") }, 20),
   { name: "list-csv", input: "lesson.jsonl", ...CHAIN, args: listCalls("csv") },
   { name: "list-jsonl", input: "lesson.jsonl", ...CHAIN, args: listCalls("jsonl") },
@@ -188,7 +200,7 @@ export const JOBS = [
     unit: "files",
     args: verify,
   },
-  ...andLarger({ name: "zip", ...TREE, input: "tree.zip" }),
+  ...andLarger({ name: "zip", ...TREE, input: "tree.zip", alsoThrough: BOTH }),
   { name: "tar-gzip", ...TREE, input: "tree.tar.gz" },
   ...["html", "md", "xml", "csv", "json"].flatMap((format) =>
     andLarger({
@@ -262,47 +274,4 @@ export const JOBS = [
     args: signTo("log.jsonl"),
   }),
   ...andLarger({ name: "wide", input: "wide-verdict", count: 30_000, unit: "keys", args: verify }),
-];
-
-/**
- * A bound on one run's figure, divided by another's if there is a `per`. Runs are named by job,
- * and a peer's as `job/peer`.
- * @typedef {object} Goal
- * @property {"ms" | "megabytes"} figure
- * @property {string} of
- * @property {string} [per]
- * @property {number} [atLeast]
- * @property {number} [atMost]
- */
-
-/** @type {Goal[]} */
-export const GOALS = [
-  { figure: "ms", of: "bundle/Node", per: "bundle", atLeast: 20 },
-  { figure: "ms", of: "bundle/cosign", per: "bundle", atLeast: 15 },
-  { figure: "ms", of: "tree/Node", per: "tree", atLeast: 5 },
-  { figure: "ms", of: "paths/Node", per: "paths", atLeast: 2 },
-  { figure: "ms", of: "chain/Node", per: "chain", atLeast: 10 },
-  { figure: "ms", of: "chain-array/Node", per: "chain-array", atLeast: 8 },
-  { figure: "ms", of: "chain-obsigna/Python", per: "chain-obsigna", atLeast: 20 },
-  { figure: "ms", of: "history/Node", per: "history", atLeast: 2 },
-  { figure: "ms", of: "zip", per: "tree", atMost: 2 },
-  { figure: "ms", of: "tar-gzip", per: "tree", atMost: 2 },
-  { figure: "ms", of: "chain-gzip", per: "chain", atMost: 2 },
-  { figure: "ms", of: "tree-300-keys", per: "tree-1-key", atMost: 1.5 },
-  { figure: "ms", of: "unknown-signer-300-keys", per: "unknown-signer-1-key", atMost: 1.5 },
-  { figure: "ms", of: "chain-x20", per: "chain", atMost: 22 },
-  { figure: "ms", of: "list-x20", per: "chain-x20", atMost: 1.5 },
-  { figure: "megabytes", of: "list-x20", atMost: 48 },
-  { figure: "ms", of: "chain-rotating", per: "chain", atMost: 2 },
-  { figure: "ms", of: "gate-repo-x100", per: "gate-repo", atMost: 1.5 },
-  { figure: "megabytes", of: "chain-x20", atMost: 48 },
-  { figure: "megabytes", of: "tree-x25", atMost: 120 },
-  { figure: "megabytes", of: "one-receipt-files", atMost: 150 },
-  // "About ten times" and "does not grow", each with a fifth to spare for noise.
-  { figure: "ms", of: "tree-x10", per: "tree", atMost: 12 },
-  { figure: "ms", of: "history-x10", per: "history", atMost: 12 },
-  { figure: "ms", of: "squashes-x10", per: "squashes", atMost: 12 },
-  { figure: "ms", of: "overlapping-logs-x10", per: "overlapping-logs", atMost: 12 },
-  { figure: "megabytes", of: "chain-new-keys-x10", per: "chain-new-keys", atMost: 1.2 },
-  { figure: "megabytes", of: "chain-obsigna-x10", per: "chain-obsigna", atMost: 1.2 },
 ];

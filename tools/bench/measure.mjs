@@ -1,11 +1,11 @@
 // Measures one run of a command. Needs bash 5, GNU time and, for cosign, unshare.
 
-import { spawnSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { mkdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { SCRATCH } from "./jobs.mjs";
 
-/** @typedef {{name: string, command: string[], exit: number}} Run */
+/** @typedef {{name: string, command: string[], exit: number, timesItself?: boolean}} Run */
 
 // The shell holds the stopwatch, so neither Node's slow spawn nor unshare is counted.
 const STOPWATCH = `
@@ -22,11 +22,13 @@ const WITHOUT_NETWORK = ["unshare", process.getuid?.() === 0 ? "-n" : "-rn"];
 
 /** @param {Run} run */
 export function wallMilliseconds(run) {
+  if (run.timesItself) return Number(execFileSync(run.command[0], run.command.slice(1)));
   return Number(execute(run, [])) / 1000;
 }
 
 /** @param {Run} run */
 export function peakMegabytes(run) {
+  if (run.timesItself) return undefined;
   const output = join(SCRATCH, "peak-kibibytes");
   execute(run, ["time", "--quiet", "--format=%M", `--output=${output}`]);
   return (Number(readFileSync(output, "utf8")) * 1024) / 1e6;

@@ -4,15 +4,18 @@
 
 import { availableParallelism, cpus } from "node:os";
 import { resolve } from "node:path";
+import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
+import { GOALS } from "./goals.mjs";
 import { input } from "./inputs.mjs";
-import { GOALS, JOBS } from "./jobs.mjs";
+import { JOBS, keyFile } from "./jobs.mjs";
 import { isOnPath, peakMegabytes, wallMilliseconds } from "./measure.mjs";
 import { figuresTable, goalsTable } from "./tables.mjs";
 
 /** @import { Job } from "./jobs.mjs" */
 /** @import { Run } from "./measure.mjs" */
 
+const PAGE_DRIVER = fileURLToPath(new URL("page.mjs", import.meta.url));
 const ROUNDS = 3;
 const QUICK_DIVISOR = 1000;
 // Runs of a few milliseconds are noisy, so each round repeats them.
@@ -41,6 +44,13 @@ function runsOf(job) {
   for (const [peer, command] of Object.entries(job.peers?.(path) ?? {})) {
     if (isOnPath(command[0])) runs.push({ name: `${job.name}/${peer}`, command, exit: 0 });
     else console.error(`skipping ${job.name}/${peer}: ${command[0]} was not found`);
+  }
+  // The library's example lies beside the binary, and wants a key.
+  const example = resolve(positionals[0], "../examples/archive_in_memory");
+  const library = { command: [example, path, keyFile("public.pem")], exit: 0 };
+  const page = { command: [process.execPath, PAGE_DRIVER, path], exit: 0, timesItself: true };
+  for (const way of job.alsoThrough ?? []) {
+    runs.push({ name: `${job.name}/${way}`, ...{ library, page }[way] });
   }
   return runs;
 }
@@ -85,10 +95,17 @@ const sections = [
   figuresTable(
     jobs.filter(({ peers }) => peers),
     results,
+    ["Node", "Python", "cosign"],
   ),
   figuresTable(
-    jobs.filter(({ peers }) => !peers),
+    jobs.filter(({ alsoThrough }) => alsoThrough),
     results,
+    ["library", "page"],
+  ),
+  figuresTable(
+    jobs.filter(({ peers, alsoThrough }) => !peers && !alsoThrough),
+    results,
+    [],
   ),
   options.quick ? "Goals apply only to the full sizes.\n" : goalsTable(GOALS, results),
 ];

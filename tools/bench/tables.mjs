@@ -1,9 +1,8 @@
 // The benchmark's results as Markdown tables.
 
-/** @import { Goal, Job } from "./jobs.mjs" */
-/** @typedef {Map<string, {ms: number, megabytes: number}>} Results by run name */
-
-const PEERS = ["Node", "Python", "cosign"];
+/** @import { Goal } from "./goals.mjs" */
+/** @import { Job } from "./jobs.mjs" */
+/** @typedef {Map<string, {ms: number, megabytes?: number}>} Results by run name */
 
 /** @param {number} value */
 const rounded = (value) =>
@@ -28,13 +27,15 @@ function table(header, rows) {
 /**
  * @param {Job[]} jobs
  * @param {Results} results
+ * @param {string[]} columns peers, or other ways to call us
  */
-export function figuresTable(jobs, results) {
-  const peers = PEERS.filter((peer) => jobs.some(({ name }) => results.has(`${name}/${peer}`)));
+export function figuresTable(jobs, results, columns) {
+  const peers = columns.filter((peer) => jobs.some(({ name }) => results.has(`${name}/${peer}`)));
   /** @param {string} run */
   const cell = (run) => {
     const result = results.get(run);
-    return result ? `${rounded(result.ms)} ms, ${rounded(result.megabytes)} MB` : "";
+    const memory = result?.megabytes ? `, ${rounded(result.megabytes)} MB` : "";
+    return result ? `${rounded(result.ms)} ms${memory}` : "";
   };
   const rows = jobs.map((job) => [
     job.name,

@@ -1,12 +1,12 @@
+import { execFileSync } from "node:child_process";
 import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
-import { Scratch } from "./support.mjs";
 
 /** @import { Browser } from "playwright-core" */
 
 /** Starts the Chromium that is on PATH. */
-export async function launch() {
-  const path = await new Scratch().expect(["which", "chromium"]);
+export function launch() {
+  const path = execFileSync("which", ["chromium"], { encoding: "utf8" });
   return chromium.launch({
     executablePath: path.trim(),
     args: ["--disable-gpu", "--disable-quic"],
@@ -23,7 +23,8 @@ export async function open(browser, path) {
   const page = await browser.newPage({ viewport: { width: 1200, height: 900 }, offline: true });
   /** @type {string[]} */
   const noise = [];
-  page.on("request", (request) => request.url() === url || noise.push(request.url()));
+  const isOwn = (/** @type {string} */ other) => other === url || other.startsWith("blob:");
+  page.on("request", (request) => isOwn(request.url()) || noise.push(request.url()));
   // Chromium logs a breach of the content security policy to the console.
   page.on("console", (message) => noise.push(message.text()));
   page.on("pageerror", (error) => noise.push(error.message));

@@ -14,7 +14,7 @@ const PAGES = readdirSync(inRepository("docs"))
   .filter((name) => name.endsWith(".md"))
   .map((name) => `docs/${name}`);
 const WITH_TESTS_OF_THEIR_OWN = ["docs/gating.md", "docs/chain-anchor.md", "docs/policy.md"];
-const FOR_THE_CHECKOUT = /^(cargo |node tools\/|\.ci\/)/;
+const FOR_THE_CHECKOUT = /^(cargo |node (tools|web)\/|\.ci\/)/;
 const FOR_THE_READERS_REPOSITORY = /^git commit /m;
 
 /**
@@ -24,6 +24,7 @@ const FOR_THE_READERS_REPOSITORY = /^git commit /m;
 const SHORTENED = [
   [/^\.ci\/run$/m, "bash -n $&"],
   [/^\.ci\/fuzz\/run \d+$/m, ".ci/fuzz/run 1"],
+  [/^node web\/build.mjs$/m, "node --check web/build.mjs"],
   [/^cargo mutants$/m, "$& --list"],
   [/^node tools\/bench\/.*$/m, "$& --quick"],
   [/^node tools\/vectors\/generate.mjs$/m, '$& "$SCRATCH/vectors"'],
