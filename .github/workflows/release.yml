@@ -30,9 +30,26 @@ jobs:
           path: target/dist/agent-receipt-${{ github.ref_name }}-${{ matrix.target }}.*
           if-no-files-found: error
 
+  page:
+    runs-on: ubuntu-latest
+    permissions:
+      contents: read
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - run: rustup target add wasm32-unknown-unknown
+      - run: cargo install --locked "wasm-bindgen-cli@$(sed -n 's/^wasm-bindgen = "=\(.*\)"$/\1/p' web/Cargo.toml)"
+      - run: node web/build.mjs && mv target/web/agent-receipt.html "agent-receipt-$GITHUB_REF_NAME.html"
+      - uses: actions/upload-artifact@v6
+        with:
+          name: page
+          path: agent-receipt-*.html
+          if-no-files-found: error
+
   # Apart from the build, so that no dependency's code runs with the right to write.
   publish:
-    needs: build
+    needs: [build, page]
     runs-on: ubuntu-latest
     permissions:
       contents: write
