@@ -7,20 +7,23 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use crate::digest::Digest;
 use crate::file::parse_utf8;
 use crate::input::{Entry, Input, Intake, Opened, Root};
-use crate::json::{self, Position};
+use crate::json::Position;
 use crate::parallel;
 use crate::tool_call::Call;
 use crate::verdict::wording::{counted, grouped};
 use crate::verdict::{Check, CheckId, Code, Finding, Findings};
 
-/// A value's line, unless it has a file to itself, and its hash.
-type Stored = (Option<Position>, Digest);
+/// A value's line, unless it has a file to itself, its hash, and that of Python's spelling.
+type Stored = (Option<Position>, (Digest, Option<Digest>));
+
+/// By hash: whether a verified call has it.
+type Tied = HashMap<Digest, AtomicBool>;
 
 #[derive(Default)]
 pub struct Values {
     files: Vec<(Arc<str>, Vec<Stored>)>,
-    /// By hash: whether a verified call has it.
-    tied: HashMap<Digest, AtomicBool>,
+    tied: Tied,
+    tied_as_python: Tied,
     /// Files under other names that hold no JSON.
     others: usize,
 }
@@ -55,7 +58,6 @@ impl Values {
     }
 
     fn add_file(&mut self, entry: &Entry) -> Result<(), Finding> {
-        let hash = |json: &json::Json| Ok::<_, Finding>(Digest::of(json::canonical(json)?));
         // An array or a line could be either, so only the name says how many values there are.
         let name = entry.name().to_ascii_lowercase();
         let extension = name.trim_end_matches(".gz").rsplit('.').next();
@@ -63,14 +65,15 @@ impl Values {
         let mut read = || match extension {
             Some("jsonl" | "ndjson") => entry.each_block_of_lines(|lines| {
                 found.extend(parallel::try_map(lines, |line| {
-                    let hash = parse_utf8(&line.bytes).and_then(|json| hash(&json));
+                    let source = str::from_utf8(&line.bytes).unwrap_or_default();
+                    let hash = parse_utf8(&line.bytes).and_then(|json| Ok(json.hashes(source)?));
                     hash.map(|hash| (Some(line.at), hash)).map_err(|why| why.at(line.at))
                 })?);
                 Ok(())
             }),
             _ => entry
                 .read()
-                .and_then(|file| hash(&file.json()?))
+                .and_then(|file| Ok(file.json()?.hashes(file.text()?)?))
                 .map(|hash| found.push((None, hash))),
         };
         match read() {
@@ -85,14 +88,22 @@ impl Values {
                 ));
             }
         }
-        self.tied.extend(found.iter().map(|(_, hash)| (*hash, AtomicBool::new(false))));
+        for (_, (hash, python_hash)) in &found {
+            self.tied.insert(*hash, false.into());
+            self.tied_as_python.extend(python_hash.map(|hash| (hash, false.into())));
+        }
         self.files.push((entry.shared_path(), found));
         Ok(())
     }
 
     /// Whether the call's arguments or result are stored.
     pub fn tie(&self, call: &Call) -> bool {
-        let stored = [call.args_hash, call.result_hash].map(|hash| self.tied.get(&hash?));
+        let stored = [
+            (&self.tied, call.args_hash),
+            (&self.tied, call.result_hash),
+            (&self.tied_as_python, call.args_hash.filter(|_| call.has_python_args)),
+        ]
+        .map(|(tied, hash)| tied.get(&hash?));
         stored.iter().flatten().for_each(|tied| tied.store(true, Relaxed));
         stored.iter().any(Option::is_some)
     }
@@ -101,8 +112,11 @@ impl Values {
         let (mut findings, mut stored) = (Findings::default(), 0);
         for (path, values) in &self.files {
             stored += values.len();
-            let is_tied = |hash| self.tied.get(hash).is_some_and(|tied| tied.load(Relaxed));
-            for (at, hash) in values.iter().filter(|(_, hash)| !is_tied(hash)) {
+            let has = |tied: &Tied, hash| tied.get(&hash).is_some_and(|tied| tied.load(Relaxed));
+            let is_tied = |(hash, python_hash): (_, Option<_>)| {
+                has(&self.tied, hash) || python_hash.is_some_and(|it| has(&self.tied_as_python, it))
+            };
+            for (at, (hash, _)) in values.iter().filter(|(_, hashes)| !is_tied(*hashes)) {
                 let message = "no verified call hashes this value as its arguments or result";
                 let finding = Finding::new(Code::ValueUnmatched, message)
                     .values("a hash that a call signs", hash.prefixed());

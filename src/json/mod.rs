@@ -12,7 +12,7 @@ mod write;
 
 pub use field::{Field, ShapeError};
 pub use parse::{ParseError, parse, parse_for_recognition};
-pub use respell::{with_ascii_escapes, with_digits_of};
+pub use respell::{python_float, python_number, with_ascii_escapes, with_digits_of};
 pub use split::{Piece, Position, SplitError, Splitter};
 pub use text::Text;
 pub use write::{

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use super::approval::Half;
 use crate::digest::Digest;
 use crate::file::File;
-use crate::json::{self, Position};
+use crate::json::Position;
 use crate::key::{PublicKey, Role};
 use crate::verdict::{Check, CheckId, Code, Finding};
 
@@ -23,6 +23,8 @@ pub struct Call {
     /// `allow`, `deny`, or another signed word as it stands.
     pub decision: Option<String>,
     pub args_hash: Option<Digest>,
+    /// Whether `args_hash` may also be of the value as Python spells it.
+    pub has_python_args: bool,
     pub result_hash: Option<Digest>,
     /// Only in an approval, or an action that names one.
     pub half: Option<Box<Half>>,
@@ -58,6 +60,7 @@ pub struct StoredValue {
     check: CheckId,
     file: String,
     digest: Digest,
+    python_digest: Option<Digest>,
 }
 
 impl StoredValue {
@@ -70,20 +73,22 @@ impl StoredValue {
     }
 
     fn read(check: CheckId, file: &File) -> Result<Self, Finding> {
-        let digest = Digest::of(file.read_json(|root| json::canonical(root.or_null()))?);
-        Ok(Self { check, file: file.name().to_owned(), digest })
+        let source = file.text()?;
+        let (digest, python_digest) = file.read_json(|root| root.or_null().hashes(source))?;
+        Ok(Self { check, file: file.name().to_owned(), digest, python_digest })
     }
 
     /// Compares with the call of a receipt, if that verified. Nothing if it has no such hash.
     pub fn check(&self, call: Option<&Call>) -> Option<Check> {
-        let Self { check, file, digest } = self;
+        let Self { check, file, digest, python_digest } = self;
         let Some(call) = call else {
             return Some(Check::skip(*check, "the receipt did not verify"));
         };
-        let (what, signed) = match check {
-            CheckId::CallArgs => ("arguments", call.args_hash?),
-            _ => ("result", call.result_hash?),
+        let (what, signed, may_be_python) = match check {
+            CheckId::CallArgs => ("arguments", call.args_hash?, call.has_python_args),
+            _ => ("result", call.result_hash?, false),
         };
+        let digest = python_digest.filter(|it| may_be_python && *it == signed).unwrap_or(*digest);
         let message = format_args!("this is not the value that the receipt hashed as its {what}");
         let mismatch = Finding::unless_equal(
             Code::HashMismatch,

@@ -210,6 +210,7 @@ fn read_body(proof: Proof, body: Field, payload: Field, link: Link) -> Stated {
             result_hash: hash(signed("payload_digest").get("output_hash"))
                 .or_else(|| hash(signed("output_hash")))
                 .or_else(|| hash(signed("result_hash"))),
+            has_python_args: false,
             half: None,
         },
     )

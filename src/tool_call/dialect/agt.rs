@@ -99,6 +99,8 @@ fn read(root: Field, message: &str) -> Result<Stated, Finding> {
         tool: tool_name(root.get("tool_name")),
         decision: plain(root.get("cedar_decision")),
         args_hash: hash(root.get("args_hash")),
+        // Unlike the receipt, the arguments are hashed with non-ASCII text escaped.
+        has_python_args: true,
         result_hash: None,
         half: None,
     };

@@ -53,6 +53,7 @@ fn read(root: Field, _message: &str) -> Result<Stated, Finding> {
         decision: plain(root.get("decision")),
         args_hash: hash("tool_args_hash"),
         result_hash: hash("result_hash"),
+        has_python_args: false,
         half: None,
     };
     Ok(Stated {

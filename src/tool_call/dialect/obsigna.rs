@@ -58,6 +58,7 @@ fn read(root: Field, _message: &str) -> Result<Stated, Finding> {
         decision: None,
         args_hash: hash(action.get("parameters_hash")),
         result_hash: hash(subject.get("outcome").get("response_hash")),
+        has_python_args: false,
         half: None,
     };
     Ok(Stated {
