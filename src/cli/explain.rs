@@ -30,6 +30,10 @@ pub struct Args {
     #[arg(long)]
     value: bool,
 
+    /// For --raw and --against, take the bytes that the next receipt's link is the hash of
+    #[arg(long, conflicts_with = "value")]
+    link: bool,
+
     /// Write only the bytes that are hashed or signed, with no newline
     #[arg(long, conflicts_with = "against")]
     raw: bool,
@@ -47,6 +51,7 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
     );
     let explanation = match args.value {
         true => Explanation::of_value(&read(&args.path)?)?,
+        false if args.link => agent_receipt::explain(&input(&args.path))?.link()?,
         false => agent_receipt::explain(&input(&args.path))?,
     };
     let format = output::format(false);
@@ -69,7 +74,9 @@ pub fn run(args: &Args) -> anyhow::Result<Outcome> {
 /// The spelling decides, whatever files there are. One that is named like a hash is `./NAME`.
 fn as_hash(argument: &Path) -> anyhow::Result<Option<Digest>> {
     let text = argument.to_string_lossy();
-    let hash = Digest::from_typed(&text);
+    // Without -r, jq leaves the quotes on.
+    let text = text.trim_matches('"');
+    let hash = Digest::from_typed(text);
     let is_hex = text.len() >= 16 && text.bytes().all(|byte| byte.is_ascii_hexdigit());
     ensure!(
         hash.is_some() || !(is_hex || text.starts_with("sha256:")) || argument.exists(),

@@ -13,6 +13,9 @@ use crate::verdict::{Code, Finding};
 /// The exit code for a case that the verifier does not support, as in Automake and Meson.
 const UNSUPPORTED: i32 = 77;
 
+const ADVICE: &str = "`agent-receipt generate schema cases` gives the shape of a cases file. \
+    The one in the `test-vectors` folder is an example.";
+
 /// What a verifier made of a case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -64,19 +67,11 @@ impl Cases {
     /// `locate` gives the path by which an adapter finds a file that the cases name, or says why
     /// there is none.
     pub fn read(file: &File, locate: Locate) -> Result<Self, Finding> {
-        let advice = "Give the `test-vectors` folder of this release, or its `cases.json`.";
-        file.json().map_err(|finding| finding.next(advice))?;
-        let refuse = |code, message: String| file.blame(Finding::new(code, message).next(advice));
-        let mut cases: Vec<Case> = serde_json::from_str(file.text()?)
-            .map_err(|error| refuse(Code::UnknownShape, format!("not a cases file: {error}")))?;
-        if cases.is_empty() {
-            return Err(refuse(Code::NothingToVerify, "the file holds no cases".to_owned()));
-        }
+        let mut cases: Vec<Case> = super::read_list(file, "cases", ADVICE)?;
         let mut names = BTreeSet::new();
         for case in &mut cases {
-            let name = &case.name;
-            if !names.insert(name.clone()) {
-                return Err(refuse(Code::UnknownShape, format!("two cases are named {name}")));
+            if !names.insert(case.name.clone()) {
+                return Err(file.blame(malformed(format!("two cases are named {}", case.name))));
             }
             case.arguments = case.question(locate).map_err(|finding| file.blame(finding))?;
         }
@@ -90,13 +85,14 @@ impl Cases {
     }
 }
 
+fn malformed(message: String) -> Finding {
+    Finding::new(Code::UnknownShape, message).next(ADVICE)
+}
+
 impl Case {
     /// Neither the name, the rule nor the expected verdict is among the arguments.
     fn question(&self, locate: Locate) -> Result<Vec<String>, Finding> {
-        let malformed = |what| {
-            Finding::new(Code::UnknownShape, format_args!("the case {} has {what}", self.name))
-                .next("`agent-receipt generate schema cases` gives the shape of a case.")
-        };
+        let has = |what| malformed(format!("the case {} has {what}", self.name));
         // A verifier rightly refuses a file that is not there, which would prove nothing.
         let path = |name: &str| {
             locate(name).map_err(|cause| {
@@ -106,14 +102,14 @@ impl Case {
             })
         };
         if self.input.is_empty() {
-            return Err(malformed("no input"));
+            return Err(has("no input"));
         }
         let inputs = self.input.iter().map(|name| path(name));
         let demands = self.demands.iter().map(|Demand { name, file, value }| match (file, value) {
             (Some(file), None) => Ok(format!("--{name}={}", path(file)?)),
             (None, Some(value)) => Ok(format!("--{name}={value}")),
             (None, None) => Ok(format!("--{name}")),
-            (Some(_), Some(_)) => Err(malformed("a demand with both `file` and `value`")),
+            (Some(_), Some(_)) => Err(has("a demand with both `file` and `value`")),
         });
         [Ok(self.family.clone())].into_iter().chain(inputs).chain(demands).collect()
     }

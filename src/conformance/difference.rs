@@ -16,6 +16,7 @@ use serde::Serialize;
 
 use self::comparison::Sighting;
 use self::spelled::Preimage;
+pub use self::spelled::{BESIDE_PROOFS, PROOFS};
 use super::mistake::Mistake;
 use crate::digest::Digest;
 use crate::report::Page;

@@ -7,6 +7,9 @@ named_enum! {
         NoOutput = "no-output",
         HashNotPreimage = "hash-not-preimage",
         NotJson = "not-json",
+        NotUtf8 = "not-utf8",
+        PythonRepr = "python-repr",
+        JsonInString = "json-in-string",
         UnquotedString = "unquoted-string",
         EncodedTwice = "encoded-twice",
         TrailingNewline = "trailing-newline",
@@ -26,11 +29,13 @@ named_enum! {
         CheckSpelling = "check-spelling",
         SignatureIncluded = "signature-included",
         WholeReceipt = "whole-receipt",
+        UnsignedMember = "unsigned-member",
         NullsDropped = "nulls-dropped",
         NullsKept = "nulls-kept",
         EmptyMemberIncluded = "empty-member-included",
         DuplicatesDropped = "duplicates-dropped",
         InnerDigest = "inner-digest",
+        UnicodeForm = "unicode-form",
         MemberSet = "member-set",
         Value = "value",
     }
@@ -45,6 +50,22 @@ impl Mistake {
             Self::NoOutput => "nothing was written: write the preimage to standard output",
             Self::HashNotPreimage => "this is a hash: write the text that is hashed",
             Self::NotJson => "the output is not one JSON value in UTF-8, without a byte-order mark",
+            Self::NotUtf8 => {
+                "the text is in another encoding, such as cp1252 or UTF-16: hash its UTF-8 bytes"
+            }
+            Self::PythonRepr => "this is Python's str() of the value: write it with json.dumps",
+            Self::JsonInString => {
+                "the input is a string that holds JSON, and this is the value inside: if that is \
+                    what you mean, take it out of the input with `jq -r .`"
+            }
+            Self::UnicodeForm => {
+                "letters that look alike are composed in one text and decomposed in the other \
+                    (NFC and NFD): do not normalise"
+            }
+            Self::UnsignedMember => {
+                "the format signs only some members, and this is none of them: write only \
+                    those that `agent-receipt explain` shows"
+            }
             Self::UnquotedString => "the string is bare: write it as JSON, in quotes and escaped",
             Self::EncodedTwice => "the JSON is written again as a string: serialise it once",
             Self::TrailingNewline => {

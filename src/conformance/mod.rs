@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 pub use cases::{Cases, Reply};
-pub use difference::Difference;
+pub use difference::{BESIDE_PROOFS, Difference, PROOFS};
 pub use grade::{Grading, Scorecard};
 
 use crate::digest::Digest;
@@ -78,19 +78,28 @@ pub fn conformance(vectors: Option<&File>, sealer: Option<Sealer>) -> Conformanc
 fn run(file: &File, mut sealer: Option<Sealer>) -> Result<Vec<Case>, Finding> {
     let advice = "Give a JSON array of objects with `name`, `expectedContentHash` and `receipt`. \
                   To grade a verifier on cases, add --verifier.";
-    file.json().map_err(|finding| finding.next(advice))?;
-    let refuse = |code, message: String| file.blame(Finding::new(code, message).next(advice));
-    let vectors: Vec<Vector> = serde_json::from_str(file.text()?)
-        .map_err(|error| refuse(Code::UnknownShape, format!("not a vectors file: {error}")))?;
-    if vectors.is_empty() {
-        return Err(refuse(Code::NothingToVerify, "the file holds no vectors".to_owned()));
-    }
+    let vectors: Vec<Vector> = read_list(file, "vectors", advice)?;
     let case = |vector: &Vector| match (vector.own_preimage(), &mut sealer) {
         (Err(why), _) => Ok(vector.case(Outcome::Fail, why, None)),
         (Ok(_), None) => Ok(vector.case(Outcome::Pass, "the seal matches".to_owned(), None)),
         (Ok(preimage), Some(sealer)) => vector.try_on(sealer, &preimage),
     };
     vectors.iter().map(case).collect()
+}
+
+/// A JSON array that is not empty.
+fn read_list<'a, T: Deserialize<'a>>(
+    file: &'a File,
+    what: &str,
+    advice: &'static str,
+) -> Result<Vec<T>, Finding> {
+    file.json().map_err(|finding| finding.next(advice))?;
+    let (code, message) = match serde_json::from_str::<Vec<T>>(file.text()?) {
+        Ok(list) if !list.is_empty() => return Ok(list),
+        Ok(_) => (Code::NothingToVerify, format!("the file holds no {what}")),
+        Err(error) => (Code::UnknownShape, format!("not a {what} file: {error}")),
+    };
+    Err(file.blame(Finding::new(code, message).next(advice)))
 }
 
 fn unusable(why: String) -> Finding {

@@ -9,6 +9,7 @@ use std::collections::HashSet;
 use std::io;
 
 use crate::classify::MainFile;
+use crate::conformance::{BESIDE_PROOFS, PROOFS};
 use crate::digest::Digest;
 use crate::dsse::Envelope;
 use crate::file::parse_utf8;
@@ -45,10 +46,12 @@ pub struct Explanation {
 struct Part {
     purpose: String,
     text: String,
+    /// Whether the next receipt links to its hash.
+    is_link: bool,
 }
 
 fn part(purpose: impl Into<String>, text: String) -> Part {
-    Part { purpose: purpose.into(), text }
+    Part { purpose: purpose.into(), text, is_link: false }
 }
 
 /// Explains a bundle or a file. Of a log it explains the first receipt.
@@ -75,7 +78,7 @@ fn of_receipt(main: &MainFile) -> Result<Option<Explanation>, Finding> {
         Err(finding) if finding.code == Code::NothingToVerify => return Ok(None),
         first => first?,
     };
-    let json = parse_utf8(&first.bytes).map_err(|finding| finding.next(ONE_VALUE))?;
+    let json = parse_utf8(&first.bytes).map_err(|finding| value::advised(finding, &first.bytes))?;
     let is_item = matches!(first.at, Position::Index(_));
     let family = match (family_of(&json), Draft::of(&json)) {
         (Some(family), _) => Some(family),
@@ -141,7 +144,7 @@ impl Explanation {
                 let hashed = part("Hashed for `entryHash`", ledger::line::preimage(json));
                 Self::new(
                     "a ledger's line",
-                    vec![hashed],
+                    vec![Part { is_link: true, ..hashed }],
                     json,
                     ledger::line::unhashed_members(json),
                 )
@@ -159,17 +162,9 @@ impl Explanation {
     /// Every top-level member that is not in `not_covered`, and carries no proof, is covered.
     fn new(title: &str, parts: Vec<Part>, json: &Json, not_covered: Vec<String>) -> Self {
         // A ledger's line hashes the seal that it lists.
-        let seal = if ledger::line::is_line(json) { "entryHash" } else { "contentHash" };
-        let proofs = [
-            seal,
-            "receipt_hash",
-            "envelope_hash",
-            "payload_hash",
-            "signature",
-            "public_key",
-            "signer_public_key",
-            "proof",
-        ];
+        let is_sealed = |name: &&str| *name == "contentHash" && ledger::line::is_line(json);
+        let mut proofs = [&PROOFS[..], &BESIDE_PROOFS, &["public_key"]].concat();
+        proofs.retain(|name| !is_sealed(name));
         let left_out: HashSet<&str> = not_covered.iter().map(String::as_str).collect();
         let partly: HashSet<&str> =
             left_out.iter().filter_map(|path| path.split(['.', '[']).next()).collect();
@@ -229,9 +224,11 @@ impl Explanation {
             (_, [Rule::Direct]) => "Signed",
             _ => "Signed, either as it stands or as its 32-byte SHA-256",
         };
-        let mut parts = vec![part(purpose, (dialect.message)(json)?)];
+        let is_link = dialect.link_over == LinkOver::SignedBytes;
+        let mut parts = vec![Part { is_link, ..part(purpose, (dialect.message)(json)?) }];
         if dialect.link_over == LinkOver::WholeReceipt && json.has("signature") {
-            parts.push(part("Hashed for the next receipt's link", json::canonical(json)?));
+            let whole = part("Hashed for the next receipt's link", json::canonical(json)?);
+            parts.push(Part { is_link: true, ..whole });
         }
         let title = format!("a tool-call receipt, dialect {}", dialect.name);
         Ok(Self::new(&title, parts, json, (dialect.unsigned_members)(json)))
@@ -283,7 +280,7 @@ impl Explanation {
             page.line(0, format_args!("This is the first of several receipts. {ONE_RECEIPT}"));
         }
         self.notes.iter().for_each(|note| page.line(0, note));
-        for Part { purpose, text } in &self.parts {
+        for Part { purpose, text, .. } in &self.parts {
             page.heading(purpose);
             page.line(
                 2,
@@ -303,4 +300,3 @@ impl Explanation {
 }
 
 const ONE_RECEIPT: &str = "Pick one, such as with `sed -n 3p log.jsonl | agent-receipt explain -`.";
-const ONE_VALUE: &str = "Give a receipt or one JSON value. Plain text needs its quotes and escapes, which `jq -Rs .` adds.";

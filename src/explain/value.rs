@@ -75,5 +75,25 @@ fn json_of(file: &File) -> Result<Json<'_>, Finding> {
     if file.text()?.trim_ascii().is_empty() {
         return Err(file.blame(empty_input()));
     }
-    file.json().map_err(|finding| finding.next(super::ONE_VALUE))
+    let text = file.text()?;
+    file.json().map_err(|finding| advised(finding, text.as_bytes()))
+}
+
+/// Quoting is right for plain text only. It would make another value of broken JSON.
+pub fn advised(finding: Finding, text: &[u8]) -> Finding {
+    let text = String::from_utf8_lossy(text);
+    let first_line = text.trim().lines().next().unwrap_or_default();
+    let is_meant_as_json = first_line.starts_with(['{', '[', '"'])
+        || first_line.parse::<f64>().is_ok()
+        || json::parse(first_line).is_ok();
+    finding.next(match is_meant_as_json {
+        true => {
+            "Give one JSON value, with no member twice and no NaN or Infinity. \
+            Of JSON Lines, pick one line, such as with `sed -n 3p`."
+        }
+        false => {
+            "Give a receipt or one JSON value. \
+            Plain text needs its quotes and escapes, which `jq -Rs .` adds."
+        }
+    })
 }

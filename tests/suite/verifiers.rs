@@ -251,3 +251,13 @@ fn a_signal_or_a_time_out_is_a_miss_and_an_adapters_words_stay_text() {
     let run = on_the_forgery(r"printf '\033[2Jcleared'; exit 2");
     assert!(!run.expect(1, "cleared").stdout.contains('\x1b'));
 }
+
+#[test]
+fn a_typo_in_a_cases_file_points_to_its_schema() {
+    for text in ["[{", r#"[{"nmae": "a"}]"#] {
+        Scratch::new()
+            .write("mine.json", text)
+            .run("conformance mine.json --verifier -- true")
+            .expect(2, "generate schema cases");
+    }
+}

@@ -1,8 +1,10 @@
 //! Walks their JSON beside ours, and names each kind of difference where it is first seen.
 
+use std::collections::HashSet;
+
 use super::lists::{in_sorted_list, rearranged};
 use super::order::KeyOrder;
-use super::spelled::{Preimage, Spelled};
+use super::spelled::{Preimage, Spelled, inside};
 use super::{search, without_newline};
 use crate::conformance::mistake::Mistake;
 use crate::digest::Digest;
@@ -33,27 +35,47 @@ pub fn behind_hash(preimage: Preimage, hash: Digest) -> Option<(String, Vec<Sigh
 }
 
 pub fn of(preimage: Preimage, found: &[u8]) -> Vec<Sighting> {
-    let only = |mistake: Mistake| vec![mistake.into()];
-    let Ok(text) = str::from_utf8(found) else { return only(Mistake::NotJson) };
-    let json = match json::parse(text) {
-        _ if preimage.right.json.as_str() == Some(text) => return only(Mistake::UnquotedString),
-        _ if text.is_empty() => return only(Mistake::NoOutput),
-        Err(_) if Digest::from_typed(text).is_some() => return only(Mistake::HashNotPreimage),
-        Err(_) => return only(Mistake::NotJson),
-        Ok(json) => json,
-    };
-    if json.as_str().is_some_and(|inner| json::parse(inner).as_ref() == Ok(preimage.right.json)) {
-        return only(Mistake::EncodedTwice);
+    let text = String::from_utf8_lossy(found);
+    let json = json::parse(&text).ok();
+    match (as_a_whole(preimage, found, json.as_ref()), &json) {
+        (None, Some(json)) => in_json(preimage, json, &text),
+        (mistake, _) => vec![mistake.unwrap_or(Mistake::NotJson).into()],
     }
+}
+
+/// A mistake that leaves nothing to compare member by member.
+fn as_a_whole(preimage: Preimage, found: &[u8], json: Option<&Json>) -> Option<Mistake> {
+    let right = preimage.right.json;
+    let Ok(text) = str::from_utf8(found) else {
+        let is_digest = found == without_newline(&Digest::of(preimage.text).0)
+            || found.len() == size_of::<Digest>() && json.is_none();
+        return Some(if is_digest { Mistake::HashNotPreimage } else { Mistake::NotUtf8 });
+    };
+    let is_python = || ["{'", "['", "True", "False", "None"].iter().any(|it| text.contains(it));
+    Some(match json {
+        Some(json @ (Json::Object(_) | Json::Array(_))) if inside(right).as_ref() == Some(json) => {
+            Mistake::JsonInString
+        }
+        _ if right.as_str() == Some(text) => Mistake::UnquotedString,
+        Some(json) if inside(json).as_ref() == Some(right) => Mistake::EncodedTwice,
+        None if text.is_empty() => Mistake::NoOutput,
+        None if Digest::from_typed(text).is_some() => Mistake::HashNotPreimage,
+        None if !text.starts_with("{\"") && is_python() => Mistake::PythonRepr,
+        _ => return None,
+    })
+}
+
+fn in_json(preimage: Preimage, json: &Json, text: &str) -> Vec<Sighting> {
     let right_order = KeyOrder::right_for(preimage.family);
     let mut comparison = Comparison {
         preimage,
         is_ascii: text.is_ascii(),
+        unsigned: preimage.unsigned_members(),
         path: String::new(),
         sightings: Vec::new(),
         orders: right_order.others().collect(),
     };
-    let theirs = Spelled::new(&json, text);
+    let theirs = Spelled::new(json, text);
     match comparison.is_whole_receipt(&theirs) {
         true => comparison.see(Mistake::WholeReceipt),
         false => comparison.value(preimage.right, &theirs, preimage.origin),
@@ -69,7 +91,22 @@ pub fn of(preimage: Preimage, found: &[u8]) -> Vec<Sighting> {
     if Json::has_spaces(text) && !has(&sightings, Mistake::Spaces) {
         sightings.push(Mistake::Spaces.into());
     }
+    let is_content = |seen: &Sighting| matches!(seen.mistake, Mistake::Value | Mistake::MemberSet);
+    if let Some(seen) = sightings.iter().position(is_content)
+        && differ_in_composition(preimage.text, &json::stringify(json))
+    {
+        let path = sightings[seen].path.clone();
+        sightings.insert(seen, Sighting { mistake: Mistake::UnicodeForm, path });
+    }
     sightings
+}
+
+/// Whether one has more combining accents, Hangul letters or kana marks than the other.
+fn differ_in_composition(ours: &str, theirs: &str) -> bool {
+    let combines = |c| matches!(u32::from(c), 0x300..=0x36f | 0x1160..=0x11ff | 0x3099 | 0x309a);
+    !ours.is_ascii()
+        && !theirs.is_ascii()
+        && ours.matches(combines).count() != theirs.matches(combines).count()
 }
 
 fn has(sightings: &[Sighting], mistake: Mistake) -> bool {
@@ -80,6 +117,7 @@ struct Comparison<'a> {
     preimage: Preimage<'a>,
     /// Whether all of their text is.
     is_ascii: bool,
+    unsigned: HashSet<String>,
     path: String,
     sightings: Vec<Sighting>,
     /// The wrong orders that would have written every object so far as they did.
@@ -151,6 +189,7 @@ impl Comparison<'_> {
         }
         for extra in theirs.members().iter().filter(|member| ours.get(member.name).is_none()) {
             let mistake = match is_top {
+                true if self.unsigned.contains(&extra.name.to_string()) => Mistake::UnsignedMember,
                 true if self.preimage.is_proof(extra.name) => Mistake::SignatureIncluded,
                 true if self.preimage.is_seal() && is_empty(extra.value.json) => {
                     Mistake::EmptyMemberIncluded

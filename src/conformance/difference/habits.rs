@@ -1,12 +1,11 @@
 //! Writes a preimage as a program with other habits would.
 
-use std::borrow::Cow;
 use std::collections::HashMap;
 
 use super::order::{KeyOrder, code_points};
 use super::spelled::{Preimage, Spelled};
 use crate::digest::Digest;
-use crate::json::{self, Json, Text, with_ascii_escapes};
+use crate::json::{self, Json, Text, python_float, python_number, with_ascii_escapes};
 use crate::verdict::Family;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -32,6 +31,8 @@ pub enum Habit {
     /// Only those of [`OPTIONAL`].
     OptionalNullsKept,
     ProofKept,
+    /// Of the proof's members, only `signature` is removed.
+    RestOfProofKept,
     /// The proof's members are there, with this in place of each value.
     ProofBlank(&'static str),
     WholeReceipt,
@@ -54,7 +55,7 @@ pub fn groups(family: Option<Family>) -> Vec<Vec<Habit>> {
         vec![HtmlEscapes, SeparatorEscapes, SlashEscapes],
         vec![PythonNumbers, JavaScriptNumbers, NumbersAsInFile, Floats],
         vec![NullsDropped, NullsKept, OptionalNullsKept],
-        vec![ProofKept, ProofBlank("null"), ProofBlank("\"\"")],
+        vec![ProofKept, RestOfProofKept, ProofBlank("null"), ProofBlank("\"\"")],
         vec![WholeReceipt],
         vec![ListsAsInFile, ListsByCodePoint],
         vec![DuplicatesDropped],
@@ -104,37 +105,32 @@ impl Writer<'_> {
         }
     }
 
-    fn number<'a>(&self, number: f64, value: &Spelled<'a>, in_file: &'a str) -> Cow<'a, str> {
-        let is_float = in_file.contains(['.', 'e', 'E']);
+    fn number(&self, number: f64, value: &Spelled, in_file: &str) -> String {
         let spelled = self.habits.iter().find_map(|habit| match habit {
-            Habit::JavaScriptNumbers => Some(json::stringify(value.json).into()),
-            Habit::Floats => Some(python_float(number).into()),
-            Habit::PythonNumbers if is_float => Some(python_float(number).into()),
-            Habit::PythonNumbers | Habit::NumbersAsInFile => Some(in_file.into()),
+            Habit::JavaScriptNumbers => Some(json::stringify(value.json)),
+            Habit::Floats => Some(python_float(number)),
+            Habit::PythonNumbers => Some(python_number(number, in_file)),
+            Habit::NumbersAsInFile => Some(in_file.to_owned()),
             _ => None,
         });
-        spelled.unwrap_or(value.literal.into())
+        spelled.unwrap_or_else(|| value.literal.to_owned())
     }
 
     fn string(&mut self, text: &Text) {
+        let escape = |literal: &str, characters: &str| {
+            characters.chars().fold(literal.to_owned(), |literal, character| {
+                literal.replace(character, &format!("\\u{:04x}", u32::from(character)))
+            })
+        };
         let mut literal = json::stringify(&Json::String(text.into()));
         for habit in self.habits {
-            let escaped = match habit {
-                Habit::AsciiEscapes => {
-                    literal = with_ascii_escapes(&literal);
-                    ""
-                }
-                Habit::HtmlEscapes => "<>&\u{2028}\u{2029}",
-                Habit::SeparatorEscapes => "\u{2028}\u{2029}",
-                Habit::SlashEscapes => {
-                    literal = literal.replace('/', "\\/");
-                    ""
-                }
-                _ => "",
+            literal = match habit {
+                Habit::AsciiEscapes => with_ascii_escapes(&literal),
+                Habit::HtmlEscapes => escape(&literal, "<>&\u{2028}\u{2029}"),
+                Habit::SeparatorEscapes => escape(&literal, "\u{2028}\u{2029}"),
+                Habit::SlashEscapes => literal.replace('/', "\\/"),
+                _ => literal,
             };
-            for character in escaped.chars() {
-                literal = literal.replace(character, &format!("\\u{:04x}", u32::from(character)));
-            }
         }
         self.out.push_str(&literal);
     }
@@ -151,6 +147,7 @@ impl Writer<'_> {
             is_top && preimage.is_proof(name) && (self.is_whole || object.get(name).is_none())
         };
         let is_written = |name: &Text, value: &Spelled| match object.get(name) {
+            _ if is_proof(name) && self.has(Habit::RestOfProofKept) => *name != "signature",
             _ if is_proof(name) => self.has(Habit::ProofKept) || blank.is_some(),
             Some(_) => !(value.is_null() && self.has(Habit::NullsDropped)),
             None => {
@@ -267,18 +264,6 @@ impl Writer<'_> {
         }
         self.out.extend(line(depth));
         self.out.push(close);
-    }
-}
-
-/// Python's `repr`, which changes notation where Rust does, but signs and pads the exponent.
-fn python_float(number: f64) -> String {
-    let text = format!("{number:?}");
-    match text
-        .split_once('e')
-        .and_then(|(digits, power)| Some((digits, power.parse::<i32>().ok()?)))
-    {
-        Some((digits, power)) => format!("{digits}e{power:+03}"),
-        None => text,
     }
 }
 

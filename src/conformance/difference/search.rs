@@ -3,7 +3,7 @@
 use std::collections::{HashSet, VecDeque};
 
 use super::habits::{self, Habit};
-use super::spelled::Preimage;
+use super::spelled::{Preimage, inside};
 use crate::digest::Digest;
 use crate::json;
 
@@ -21,11 +21,13 @@ pub fn text_with_hash(preimage: Preimage, hash: Digest) -> Option<String> {
     };
     let (file, twice) =
         (preimage.file.map(|(_, text)| text), json::stringify(&preimage.text.into()));
+    let inner = inside(preimage.right.json).and_then(|inner| json::canonical(&inner).ok());
     let ready = [
         Some(preimage.text),
         file.map(str::trim_ascii),
         preimage.right.json.as_str(),
         Some(&twice),
+        inner.as_deref(),
     ];
     if let Some(text) = ready.into_iter().flatten().find_map(with_ending) {
         return Some(text);

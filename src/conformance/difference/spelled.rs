@@ -1,21 +1,17 @@
 //! JSON together with its spelling, and a preimage beside the file that it is made from.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use crate::json::{self, Json, Text};
+use crate::tool_call::dialect::Dialect;
 use crate::verdict::Family;
 
 /// Top-level members that hold a receipt's own seal or signature.
-const PROOFS: [&str; 8] = [
-    "contentHash",
-    "entryHash",
-    "envelope_hash",
-    "payload_hash",
-    "proof",
-    "receipt_hash",
-    "signature",
-    "signer_public_key",
-];
+pub const PROOFS: [&str; 6] =
+    ["contentHash", "entryHash", "envelope_hash", "proof", "receipt_hash", "signature"];
+
+/// Those that stand beside a signature, and are neither signed nor a signature.
+pub const BESIDE_PROOFS: [&str; 2] = ["payload_hash", "signer_public_key"];
 
 /// The lists that the work seal sorts.
 const SORTED_LISTS: [&str; 9] = [
@@ -98,6 +94,11 @@ impl<'a> Spelled<'a> {
     }
 }
 
+/// The JSON that a string holds.
+pub fn inside<'a>(json: &'a Json) -> Option<Json<'a>> {
+    json::parse(json.as_str()?).ok()
+}
+
 /// The right bytes, and what a program that gets them wrong has started from.
 #[derive(Clone, Copy)]
 pub struct Preimage<'a> {
@@ -138,9 +139,21 @@ impl<'a> Preimage<'a> {
         self.family == Some(Family::Work) && !self.is_inner
     }
 
-    /// The next three are about a top-level member.
+    /// `name` is a top-level member's, here and below.
     pub fn is_proof(&self, name: &Text) -> bool {
-        self.family.is_some() && !self.is_inner && PROOFS.iter().any(|proof| name == proof)
+        self.family.is_some()
+            && !self.is_inner
+            && PROOFS.iter().chain(&BESIDE_PROOFS).any(|proof| name == proof)
+    }
+
+    /// The members of a tool-call receipt that its dialect does not sign, whatever they hold.
+    pub fn unsigned_members(&self) -> HashSet<String> {
+        let file = self.file.filter(|_| self.family == Some(Family::ToolCall));
+        let unsigned = file.and_then(|(file, _)| {
+            let named = (Dialect::of(file.json)?.unsigned_members)(file.json);
+            Some(named.into_iter().chain(BESIDE_PROOFS.map(String::from)).collect())
+        });
+        unsigned.unwrap_or_default()
     }
 
     pub fn is_sorted_list(&self, name: &Text) -> bool {

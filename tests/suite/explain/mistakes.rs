@@ -25,6 +25,7 @@ fn against_hash_of(input: &str, theirs: &str) -> Run {
 }
 
 /// Each case has the bytes that Python or Node wrote for an input `v`, and the code that did.
+/// Bytes that are right for the receipt's link show no mistake.
 #[test]
 fn what_python_and_node_get_wrong_in_every_family() {
     let file: Value = serde_json::from_str(include_str!("mistakes.json")).unwrap();
@@ -95,9 +96,51 @@ fn a_stated_hash_passes_and_a_link_is_called_one() {
     let log = vector_text("chains/lesson.jsonl");
     let [first, second] = [0, 1].map(|index| log.lines().nth(index).unwrap());
     let link = &serde_json::from_str::<Value>(second).unwrap()["previous_receipt_hash"];
-    scratch
-        .pipe(first, &format!("explain - --against {}", link.as_str().unwrap()))
-        .expect(1, "right for Hashed for the next receipt's link");
+    let against = format!("explain - --against {link}");
+    let run = scratch.pipe(first, &against);
+    assert!(named(&run.expect(1, "add --link").stdout).is_empty());
+    scratch.pipe(first, &format!("{against} --link")).expect(0, "PASS");
+    let bytes = scratch.pipe(first, "explain - --link --raw").stdout;
+    assert_eq!(*link, format!("sha256:{}", sha256(&bytes)));
+    let hash = &vector_json("chains/agt-lone.json")["payload_hash"];
+    scratch.run(&format!("explain @chains/agt-lone.json --link --against {hash}")).expect(0, "");
+    scratch.run("explain @bundles/signed --link").expect(2, "nothing can link");
+}
+
+#[test]
+fn members_that_agt_does_not_sign_are_called_so() {
+    let (scratch, mut receipt) = (Scratch::new(), vector_json("chains/agt-lone.json"));
+    receipt.as_object_mut().unwrap().remove("signature");
+    scratch.write("mine", receipt.to_string());
+    for theirs in ["mine".to_owned(), sha256(receipt.to_string())] {
+        let run = scratch.run(&format!("explain @chains/agt-lone.json --against {theirs}"));
+        assert_eq!(Vec::from_iter(named(&run.expect(1, "").stdout)), ["unsigned-member"]);
+    }
+}
+
+#[test]
+fn other_encodings_and_lookalikes_are_named() {
+    let (scratch, right) = (Scratch::new(), r#"{"to":"Zoë"}"#);
+    let marked = format!("\u{feff}{right}\r\n");
+    let against = |theirs: &[u8]| {
+        scratch.write("in", right).write("mine", theirs).run("explain in --value --against mine")
+    };
+    for to_bytes in [u16::to_le_bytes, u16::to_be_bytes] {
+        let utf16 = Vec::from_iter(marked.encode_utf16().flat_map(to_bytes));
+        against(&utf16).expect(1, "UTF-16").expect(1, "PowerShell");
+    }
+    against(marked.as_bytes()).expect(0, "byte-order mark");
+    against(b"{\"to\":\"Zo\xeb\"}").expect(1, "[not-utf8]");
+    against("{'to': 'Zoë'}".as_bytes()).expect(1, "[python-repr]");
+    against(&Digest::of(right).0).expect(1, "[hash-not-preimage]");
+    against("{\"to\":\"Zoe\u{308}\"}".as_bytes()).expect(1, "[unicode-form] at .to");
+
+    scratch.write("in", Value::from(r#"{"to": "Zoë"}"#).to_string()).write("mine", right);
+    for theirs in ["mine", &sha256(right)] {
+        scratch
+            .run(&format!("explain in --value --against {theirs}"))
+            .expect(1, "[json-in-string]");
+    }
 }
 
 fn any_json() -> impl Strategy<Value = Value> {

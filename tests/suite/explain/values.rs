@@ -87,9 +87,14 @@ fn what_has_no_canonical_form_is_refused() {
         ("1e999", "too large"),
         ("[1,", ""),
         ("{}\n{}", "one"),
+        ("NaN", "no NaN"),
+        (r#"{"a": NaN}"#, "no NaN"),
     ] {
         for flag in ["", "--value"] {
-            Scratch::new().pipe(text, &format!("explain - {flag}")).expect(2, words);
+            let run = Scratch::new().pipe(text, &format!("explain - {flag}"));
+            let run = run.expect(2, words);
+            let said = format!("{}{}", run.stdout, run.stderr);
+            assert_eq!(said.contains("jq -Rs"), text == "plain words", "{said}");
         }
     }
     Scratch::new()
