@@ -19,8 +19,9 @@ name=agent-receipt-v${version##* }-$target
 folder=$build/dist/$name
 rm -rf "$folder" "$folder.zip"
 mkdir -p "$folder/completions"
-cp "$binary" LICENSE README.md "$folder"
-cp -R test-vectors "$folder"
+cp "$binary" "$folder"
+# With the pages goes all that they link to.
+cp -R CHANGELOG.md LICENSE README.md SPEC.md docs examples integrations test-vectors "$folder"
 "$binary" generate man > "$folder/agent-receipt.1"
 "$binary" generate completions bash > "$folder/completions/agent-receipt.bash"
 "$binary" generate completions zsh > "$folder/completions/_agent-receipt"
