@@ -1,7 +1,8 @@
 // `conformance --verifier` on real programs: ours, the benchmark's plain one, and broken adapters.
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { readFileSync, readdirSync } from "node:fs";
+import { posix } from "node:path";
 import { test } from "node:test";
 import { Scratch, codeBlocks, inRepository } from "./support.mjs";
 
@@ -110,5 +111,19 @@ test("the docs name every family, demand and rule, and a question has one mark",
     const question = JSON.stringify([family, input, demands]);
     assert.equal(marks.get(question) ?? source, source, name);
     marks.set(question, source);
+  }
+});
+
+test("the release archive has all that its pages link to", () => {
+  const script = readFileSync(inRepository(".github/package.sh"), "utf8");
+  const packed = script.match(/^cp -R (.*) "\$folder"$/m)?.[1].split(" ") ?? [];
+  const docs = readdirSync(inRepository("docs")).map((name) => `docs/${name}`);
+  const pages = [...packed, ...docs, "test-vectors/README.md"];
+  for (const page of pages.filter((name) => name.endsWith(".md"))) {
+    const text = readFileSync(inRepository(page), "utf8");
+    for (const [, link] of text.matchAll(/\]\((?!https?:)([^)#]+)/g)) {
+      const [top] = posix.join(posix.dirname(page), link).split("/");
+      assert.ok(packed.includes(top), `${page} links to ${link}`);
+    }
   }
 });

@@ -41,13 +41,14 @@ export const auditPack = (receipt, copies, changes = {}) => ({
 
 /**
  * @param {Record<string, JsonObject>} receipts sealed, by path
+ * @param {Record<number, string>} wrongLinks by index
  * @returns {JsonObject[]}
  */
-export function ledgerLines(receipts) {
+export function ledgerLines(receipts, wrongLinks = {}) {
   /** @type {JsonObject[]} */
   const lines = [];
   for (const [receiptPath, receipt] of Object.entries(receipts)) {
-    const prevHash = lines.at(-1)?.entryHash;
+    const prevHash = wrongLinks[lines.length] ?? lines.at(-1)?.entryHash;
     const hashed = {
       timestamp: receipt.timestamp,
       contractId: receipt.contractId,

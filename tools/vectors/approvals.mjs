@@ -9,8 +9,9 @@ import { cannotJudge, fails, passes } from "./suite.mjs";
 /** @import { JsonObject } from "../issuer/json.mjs" */
 /** @import { Suite } from "./suite.mjs" */
 
-const [approver, agent] = [new TestKey("approver"), new TestKey("agent")];
-const refund = (amount = 900) => ({
+export const PIN_BOTH = "--key approvals/approver.pem --key approvals/agent.pem";
+export const [approver, agent] = [new TestKey("approver"), new TestKey("agent")];
+export const refund = (amount = 900) => ({
   action_type: "refund.issue",
   params: { order: "B-7", amount },
 });
@@ -23,7 +24,7 @@ function signed(members, key) {
   return { ...draft, signature: { alg: "EdDSA", sig, key_id: key.kid } };
 }
 
-const approve = (key = approver) =>
+export const approve = (key = approver, changes = {}) =>
   signed(
     {
       type: "human.approval.v1",
@@ -32,12 +33,13 @@ const approve = (key = approver) =>
       policy_version: "refunds-v3",
       approved_at: at(0),
       expires_at: at(900),
+      ...changes,
     },
     key,
   );
 
 /** @type {(approval: JsonObject, changes?: JsonObject, key?: TestKey) => JsonObject} */
-const act = (approval, changes = {}, key = agent) =>
+export const act = (approval, changes = {}, key = agent) =>
   signed(
     {
       type: "agent.action.v1",
@@ -102,7 +104,7 @@ export function addApprovals(suite) {
         policy,
       ],
     },
-    "--key approvals/approver.pem --key approvals/agent.pem",
+    PIN_BOTH,
   );
   suite.addRuns("approvals", {
     "no-key": ["approvals/approved.jsonl", cannotJudge("chain-signature", "key-needed")],

@@ -15,6 +15,27 @@ export const otherKey = new TestKey("other");
 export const PIN_CI = "--key keys/ci.pem";
 export const PIN_OTHER = "--key keys/other.pem";
 
+/** Text that some programs escape, and keys that each usual way of sorting puts in another order. */
+export const AWKWARD_TEXT = 'Zoë 한 😀 </a> & "b"\n';
+export const AWKWARD = {
+  "～": AWKWARD_TEXT,
+  "😀": [1e21, 1e-7, 0.5],
+  é: false,
+  b: true,
+  B: 1,
+  _: {},
+  a: [],
+  9: 9,
+  10: 10,
+};
+
+/**
+ * Passes for `key` in everything but its signatures.
+ * @type {(key: TestKey, signer?: TestKey) => TestKey}
+ */
+export const forging = ({ kid, hex, base64url, pem }, signer = otherKey) =>
+  /** @type {TestKey} */ ({ kid, hex, base64url, pem, sign: (message) => signer.sign(message) });
+
 export const receipt = sealReceipt(sampleReceipt(SEED));
 export const evidence = sealEvidence(sampleEvidence(SEED));
 export const bundle = signedBundle(receipt, ciKey);

@@ -1,5 +1,6 @@
-// The cases that test a format's own rule and nothing else. A case that is not named here is ours,
-// so a new one fails nobody's verifier until it has been held against the format's source.
+// The cases that test a format's own rule and nothing else. A case that is neither named here nor
+// in `isolated/` is ours, so a new one fails nobody's verifier until it has been held against
+// the format's source.
 
 /**
  * @typedef {object} Format

@@ -20,6 +20,8 @@ import { addEnvelopes } from "./envelopes.mjs";
 import { addEvidence } from "./evidence.mjs";
 import { addGate } from "./gate.mjs";
 import { addIntake } from "./intake.mjs";
+import { addIsolated } from "./isolated.mjs";
+import { addIsolatedChains } from "./isolated-chains.mjs";
 import { addKeys } from "./keys.mjs";
 import { addRevocation } from "./revocation.mjs";
 import { addRoles } from "./roles.mjs";
@@ -49,6 +51,8 @@ const TOPICS = [
   addProducers,
   addObsigna,
   addKeyForms,
+  addIsolated,
+  addIsolatedChains,
   addUnpinnedCopies,
 ];
 

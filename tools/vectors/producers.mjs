@@ -1,6 +1,6 @@
 // What Acta and AGT producers write beyond the plain chain, and signers' mistakes.
 
-import { sha256 } from "../issuer/digest.mjs";
+import { sha256, sha256Hex } from "../issuer/digest.mjs";
 import { TestKey } from "../issuer/keys.mjs";
 import { canonicalize, edit, jsonLines, prettyJson, verbatim } from "../issuer/json.mjs";
 import { afterSampleTime, sampleCalls } from "../issuer/samples.mjs";
@@ -38,8 +38,37 @@ function misspelt(spelling) {
   return prettyJson({ ...members, note: verbatim(spelling), signature });
 }
 
+const STORED_ARGS = String.raw`{"～": [1.0, -0, -0.0, 1E16, 1e-7, 0.0001, 2.50, 9007199254740993], "😀": "Zoë\u007f/", "to": {"9": null, "10": true}}`;
+/** What CPython's `json.dumps` wrote for them, with AGT's options. */
+const PYTHON_ARGS = String.raw`{"to":{"10":true,"9":null},"\uff5e":[1.0,0,-0.0,1e+16,1e-07,0.0001,2.5,9007199254740993],"\ud83d\ude00":"Zo\u00eb\u007f/"}`;
+
+/** @param {Suite} suite */
+function addPythonArguments(suite) {
+  const hash = sha256Hex(PYTHON_ARGS);
+  suite.addFiles("producers", {
+    "agt-python.json": lone(agt, { args_hash: hash }),
+    "lesson-python.json": lone(lessonDirect, { tool_args_hash: `sha256:${hash}` }),
+    "python-args.json": `${STORED_ARGS}\n`,
+    "python-args.jsonl": `${STORED_ARGS}\n`,
+    "python-args-other.json": `${STORED_ARGS.replace("993", "992")}\n`,
+  });
+  /** @type {(dialect: string, flag: string, ending?: string) => string} */
+  const run = (dialect, flag, ending = ".json") =>
+    `producers/${dialect}-python.json --${flag} producers/python-args${ending}`;
+  suite.addRuns("producers", {
+    "agt-python-args": [run("agt", "args"), passes()],
+    "agt-python-values": [run("agt", "values"), passes()],
+    "agt-python-lines": [run("agt", "values", ".jsonl"), passes()],
+    "agt-python-other-args": [run("agt", "args", "-other.json"), fails("call-args")],
+    "agt-python-other-values": [run("agt", "values", "-other.json"), fails("call-values")],
+    "lesson-python-args": [run("lesson", "args"), fails("call-args")],
+    "lesson-python-values": [run("lesson", "values"), fails("call-values")],
+  });
+}
+
 /** @param {Suite} suite */
 export function addProducers(suite) {
+  addPythonArguments(suite);
   const exported = {
     format: "scopeblind:audit-bundle",
     receipts: [...issueChain(acta, calls, () => key)],

@@ -7,6 +7,9 @@ import { FORMATS } from "./format-rules.mjs";
 /** The name of a pinned case's copy without the key starts with this. */
 const UNPINNED = "unpinned/";
 
+/** These cases have their family and their rule of the format in their name. */
+const ISOLATED = /^isolated\/(?<family>.+)\/(?<rule>[^/]+)\/[^/]+$/;
+
 /**
  * The first row that fits an input's path gives its family.
  * @type {[string, RegExp][]}
@@ -77,6 +80,8 @@ const EITHER_REFUSAL =
 /** @param {Case} one */
 function familyOf({ name, gated, input }) {
   if (gated) return "work/gate";
+  const isolated = ISOLATED.exec(name)?.groups;
+  if (isolated) return isolated.family;
   const families = new Set(input.map((path) => FAMILIES.find(([, fits]) => fits.test(path))?.[0]));
   const [family] = families;
   if (!family) throw new Error(`${name} has no family`);
@@ -93,6 +98,7 @@ const fits = (pattern, name) =>
  */
 function namedRule(one) {
   const name = one.name.replace(UNPINNED, "");
+  if (ISOLATED.test(name)) return ISOLATED.exec(name)?.groups?.rule;
   const rules = Object.entries(FORMATS[familyOf(one)]?.rules ?? {});
   return rules.find(([, patterns]) => patterns.some((pattern) => fits(pattern, name)))?.[0];
 }

@@ -31,7 +31,7 @@ const OTHER_JOB = { "payload.job_id": "job_other" };
  * @param {JsonObject} receipt
  * @param {JsonObject} changes by the server
  */
-const served = (receipt, changes = {}) => prettyJson(tradeFile(edit(receipt, changes)));
+export const served = (receipt, changes = {}) => prettyJson(tradeFile(edit(receipt, changes)));
 
 /**
  * A step that was really signed, with these changes to its envelope.
@@ -48,7 +48,8 @@ function proof(action, changes = {}, key) {
  * @param {JsonObject} receipt
  * @param {Parameters<typeof proof>} step
  */
-const withStep = (receipt, ...step) => served(receipt, { [`proofs.${step[0]}`]: proof(...step) });
+export const withStep = (receipt, ...step) =>
+  served(receipt, { [`proofs.${step[0]}`]: proof(...step) });
 
 /**
  * @param {JsonObject} receipt
