@@ -92,7 +92,7 @@ options! {
     range: Option<String> = "--range" "A..B", WORK, NOT_GATE;
     /// The branch that the change is to be merged into; needs --repo
     base: Option<String> = "--base" "REV", WORK, ONLY_GATE;
-    /// Demand the same for each commit listed, one full hash a line
+    /// Demand a receipt of passing work for each commit listed, one full hash a line
     commits: Option<File> = "--commits" "FILE", WORK, NOT_GATE;
     /// Trust the Rekor logs of this Sigstore trusted root, in place of the public one
     trusted_root: Option<File> = "--trusted-root" "FILE", WORK, GATE_TOO;

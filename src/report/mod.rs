@@ -227,6 +227,11 @@ impl Report {
         self.errors.push(error);
     }
 
+    /// Records something that the reader should know about how the input was gathered.
+    pub fn add_note(&mut self, note: String) {
+        self.notes.insert(0, note);
+    }
+
     /// Writes the report. The same report always gives the same bytes.
     pub fn write(&self, format: Format, out: &mut dyn io::Write) -> io::Result<()> {
         match format {

@@ -84,11 +84,11 @@ async function drop(page, selector, ...names) {
   }
 }
 
-/** @param {string} path */
-async function workpaperOf(path) {
-  const args = ["verify", path, "--key", "ci.pem", "--report", "expected.html"];
+/** @type {(path: string, extension: string) => Promise<string>} */
+async function reportOn(path, extension) {
+  const args = ["verify", path, "--key", "ci.pem", "--report", `expected.${extension}`];
   await desk.expect(["agent-receipt", ...args], 1);
-  return desk.read("expected.html");
+  return desk.read(`expected.${extension}`);
 }
 
 test("a chosen folder, zip or tar.gz gives the command line's workpaper", async (t) => {
@@ -102,20 +102,23 @@ test("a chosen folder, zip or tar.gz gives the command line's workpaper", async 
     else await choose(page, "receipts", name);
     await choose(page, "key", "ci.pem");
     assert.match(await verify(page), /^fail: FAIL .*129 pass/);
-    assert.equal(await saved(page, "Save the workpaper"), await workpaperOf(name));
+    assert.equal(await saved(page, "JSON"), await reportOn(name, "json"));
+    const workpaper = await saved(page, "Save the workpaper");
+    if (name === "q3") assert.match(workpaper, /A browser listed the folder/);
+    else assert.equal(workpaper, await reportOn(name, "html"));
   }
 });
 
 test("a dropped folder is read whole, and the workpaper works in its frame", async (t) => {
   const page = await visit(t);
   await drop(page, "h1", "q3", "ci.pem");
-  assert.match(await settled(page), /^problem: Nothing was added/);
+  await page.getByRole("alert").getByText("Nothing was added").waitFor();
   await drop(page, "h1", "q3");
   await page.getByText("(391 files").waitFor();
   await drop(page, "#key", "ci.pem");
   await page.getByRole("button", { name: "Remove ci.pem" }).waitFor();
-  await verify(page);
-  assert.equal(await saved(page, "Save the workpaper"), await workpaperOf("q3"));
+  assert.match(await verify(page), /A browser listed the folder/);
+  assert.equal(await saved(page, "JSON"), await reportOn("q3", "json"));
 
   const workpaper = page.frameLocator("iframe");
   await workpaper.getByRole("link", { name: "Items" }).click();
@@ -133,7 +136,33 @@ test("a bundle's files can be chosen together, and a change withdraws the result
   assert.equal(await page.textContent("#status"), "");
   assert.match(await verify(page), /^fail: /);
   await choose(page, "receipts", "q3/c129/receipt.json");
-  assert.match(await settled(page), /^problem: Nothing was added. receipt.json is in the list/);
+  assert.match(await verify(page), /^problem: Nothing was added. receipt.json is in the list/);
+  await page.getByRole("button", { name: "Dismiss" }).click();
+  assert.match(await verify(page), /^fail: /);
+});
+
+test("the verdict says when a signature may be left behind, or a key is among the receipts", async (t) => {
+  const page = await visit(t);
+  await choose(page, "receipts", "q3/c0/receipt.json");
+  assert.match(await verify(page), /^pass: .*unsigned.*choose their folder/s);
+  await page.getByRole("button", { name: "Remove receipt.json" }).click();
+  await page.setInputFiles("#receipts [webkitdirectory]", desk.path("q3/c0"));
+  await choose(page, "receipts", "ci.pem");
+  assert.match(await verify(page), /^pass: .*self-attested.*"ci.pem" is no receipt/s);
+});
+
+test("a policy's folder tells keys of one name apart", async (t) => {
+  const entry = (/** @type {string} */ role) =>
+    `[[key]]\nname = "${role}"\nsigns = ["${role}"]\nfile = "${role}/public.pem"\n`;
+  desk.write({
+    "team/policy.toml": entry("tool-call") + entry("work"),
+    "team/tool-call/public.pem": desk.read("other.pem"),
+    "team/work/public.pem": key.pem,
+  });
+  const page = await visit(t);
+  await page.setInputFiles("#receipts [webkitdirectory]", desk.path("q3/c0"));
+  await page.setInputFiles("#policy [webkitdirectory]", desk.path("team"));
+  assert.match(await verify(page), /^pass: .*pinned/);
 });
 
 test("a policy needs its own key files, which keep their roles", async (t) => {

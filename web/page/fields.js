@@ -27,10 +27,12 @@ const folderChoice = (files) => ({
   files: files.map(chosenFile),
 });
 
-/** Tells of a change with an `input` event, and of a refusal with a `problem` event. */
+/** Tells of a change with an `input` event. */
 class FileField {
   /** @type {Choice[]} */
   #choices = [];
+  /** Why the last addition was refused. Nothing is verified until the user has dealt with it. */
+  #refusal = "";
   #flag;
   #takesFolders;
 
@@ -81,7 +83,7 @@ class FileField {
       if (files.length === 0) return this.#refuse("That folder holds no files.");
       if (names.has(name) && this.#takesFolders) {
         return this.#refuse(
-          `${name} is in the list already. To give both, choose a folder that holds them.`,
+          `${name} is in the list already. Remove that one, or choose a folder that holds both.`,
         );
       }
       names.add(name);
@@ -91,34 +93,42 @@ class FileField {
 
   /** @param {string} why */
   #refuse(why) {
-    const detail = `Nothing was added. ${why}`;
-    this.element.dispatchEvent(new CustomEvent("problem", { bubbles: true, detail }));
+    this.#show(this.#choices, `Nothing was added. ${why}`);
   }
 
   /** @param {Choice[]} choices */
-  #show(choices) {
+  #show(choices, refusal = "") {
     this.#choices = choices;
+    this.#refusal = refusal;
     const row = (/** @type {Choice} */ choice) => {
       const remove = () => {
         this.#show(this.#choices.filter((other) => other !== choice));
         this.element.querySelector("button")?.focus();
       };
       const { name, files } = choice;
-      const count = `${files.length.toLocaleString("en")} file${files.length > 1 ? "s" : ""}`;
+      const [count, unit] = name.endsWith("/")
+        ? [files.length, "file"]
+        : [files[0].file.size, "byte"];
+      const size = `${count.toLocaleString("en")} ${unit}${count === 1 ? "" : "s"}`;
       const button = { ariaLabel: `Remove ${name}`, onclick: remove };
       return create(
         "li",
         {},
-        create(
-          "span",
-          {},
-          create("bdi", {}, name),
-          name.endsWith("/") ? ` (${count}; a browser leaves out symbolic links)` : "",
-        ),
+        create("span", {}, create("bdi", {}, name), ` (${size})`),
         create("button", { type: "button", ...button }, "Remove"),
       );
     };
     const list = create("ul", {});
+    if (refusal) {
+      const dismiss = create(
+        "button",
+        { type: "button", onclick: () => this.#show(choices) },
+        "Dismiss",
+      );
+      list.append(
+        create("li", { className: "problem" }, create("span", { role: "alert" }, refusal), dismiss),
+      );
+    }
     choices.forEach((choice) => list.append(row(choice)));
     this.element.querySelector("ul")?.replaceWith(list);
     this.element.dispatchEvent(new Event("input", { bubbles: true }));
@@ -126,6 +136,7 @@ class FileField {
 
   /** @returns {Given[]} */
   given() {
+    if (this.#refusal) throw new Error(`${this.#refusal} Mend or dismiss that first.`);
     return this.#choices.flatMap(({ files }) => files.map((one) => ({ ...one, flag: this.#flag })));
   }
 }

@@ -10,7 +10,7 @@ const MAIN_FLAGS = {
   },
   "--policy": {
     title: "Policy",
-    help: "If you have one: its .toml file, together with the key files that it names.",
+    help: "If you have one: its folder, or its .toml file with the key files that it names.",
   },
 };
 /** @type {Record<string, string>} */
@@ -36,7 +36,7 @@ function addField(flag) {
   const field = ["FILE", "PATH"].includes(takes)
     ? new FileField({
         flag: name,
-        takesFolders: takes === "PATH",
+        takesFolders: takes === "PATH" || name === "--policy",
         ...(MAIN_FLAGS[name] ?? { help: `${help}.` }),
       })
     : new TextField(flag);
@@ -49,9 +49,14 @@ function addField(flag) {
   byId(group).append(field.element);
 }
 
-/** @param {string} text */
-function say(text, tone = "") {
-  Object.assign(byId("status"), { textContent: text, className: tone });
+/**
+ * @param {string} text
+ * @param {string[]} more lines below it
+ */
+function say(text, tone = "", more = []) {
+  const lines = text ? [create("b", {}, text), ...more.map((line) => `\n${line}`)] : [];
+  byId("status").className = tone;
+  byId("status").replaceChildren(...lines);
 }
 
 /** @param {boolean} isRunning */
@@ -102,7 +107,8 @@ async function run(given, isExample) {
   }));
   await verifier.ask("start", await library);
   const { outcome, headline } = await verifier.ask("verify", given);
-  say(isExample ? `Example: ${headline}` : headline, outcome);
+  if (isExample) say(`Example: ${headline[0]}`, outcome);
+  else say(headline[0], outcome, headline.slice(1));
   const workpaper = await verifier.ask("report", "workpaper.html");
 
   const src = URL.createObjectURL(new Blob([workpaper], { type: "text/html" }));
@@ -121,7 +127,7 @@ async function save(name) {
   const report = await current?.ask("report", name);
   if (!report) return;
   const href = URL.createObjectURL(report);
-  create("a", { href, download: name }).click();
+  create("a", { href, download: byId("is-example").hidden ? name : `example-${name}` }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
@@ -147,11 +153,10 @@ async function start() {
 
 byId("main-fields").append(receipts.element);
 byId("form").oninput = clear;
-byId("form").addEventListener("problem", (/** @type {CustomEvent} */ { detail }) => fail(detail));
 byId("form").onsubmit = (/** @type {Event} */ event) => {
   event.preventDefault();
-  const given = fields.flatMap((field) => field.given());
-  attempt(run(given, false));
+  const givenNow = async () => fields.flatMap((field) => field.given());
+  attempt(givenNow().then((given) => run(given, false)));
 };
 byId("example").onclick = () => attempt(run(example(), true));
 byId("stop").onclick = () => fail("Stopped. Nothing was verified.");

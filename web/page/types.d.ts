@@ -21,7 +21,7 @@ type Given = (ChosenFile & { flag?: string }) | { flag: string; text: string };
 /** Each question that the worker takes, and its answer. */
 interface Questions {
   start(library: WebAssembly.Module): FlagInfo[];
-  verify(given: Given[]): { outcome: string; headline: string };
+  verify(given: Given[]): { outcome: string; headline: string[] };
   report(name: string): Blob;
 }
 

@@ -45,9 +45,7 @@ const answers = {
       );
     }
     verdict = request.verify();
-    // The whole first paragraph, since its later lines say how far a pass goes.
-    const [headline] = new TextDecoder().decode(verdict.report("text")).trim().split("\n\n", 1);
-    return { outcome: verdict.outcome(), headline };
+    return { outcome: verdict.outcome(), headline: verdict.headline() };
   },
 
   /** @param {string} name */

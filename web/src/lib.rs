@@ -2,6 +2,7 @@
 
 mod chosen;
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
@@ -73,13 +74,13 @@ impl Request {
 
     /// Throws only where the choice of files is unclear. Anything else is in the report.
     pub fn verify(mut self) -> Result<Verdict, String> {
-        match self.options() {
-            Ok(options) => {
-                Ok(Verdict(agent_receipt::verify(&[chosen::input(self.receipts)], &options)))
-            }
-            Err(Refusal::Finding(error)) => Ok(Verdict(Report::unstarted("verify", error))),
-            Err(Refusal::Unclear(message)) => Err(message),
-        }
+        let names = Vec::from_iter(self.receipts.iter().map(|file| file.name().to_owned()));
+        let report = match self.options() {
+            Ok(options) => agent_receipt::verify(&[chosen::input(self.receipts)], &options),
+            Err(Refusal::Finding(error)) => Report::unstarted("verify", error),
+            Err(Refusal::Unclear(message)) => return Err(message),
+        };
+        Ok(Verdict { caveats: chosen::caveats(&names, &report), report })
     }
 
     fn options(&mut self) -> Result<Options, Refusal> {
@@ -113,19 +114,37 @@ fn only_once(flag: &Flag) -> Refusal {
 }
 
 #[wasm_bindgen]
-pub struct Verdict(Report);
+pub struct Verdict {
+    report: Report,
+    caveats: Vec<String>,
+}
 
 #[wasm_bindgen]
 impl Verdict {
     /// `pass`, `fail` or `error`.
     pub fn outcome(&self) -> String {
-        self.0.outcome().name().to_owned()
+        self.report.outcome().name().to_owned()
     }
 
-    /// The report that `--report` saves under this name. For any other name, the text report.
-    pub fn report(&self, name: &str) -> Result<Vec<u8>, JsError> {
-        let mut bytes = Vec::new();
-        self.0.write(Format::of_file(Path::new(name)).unwrap_or(Format::Text), &mut bytes)?;
-        Ok(bytes)
+    /// The text report's first paragraph, whose later lines say how far a pass goes, and the caveats.
+    pub fn headline(&self) -> Result<Vec<String>, JsError> {
+        let text = String::from_utf8(written(&self.report, Format::Text)?)?;
+        let paragraph = text.trim().lines().take_while(|line| !line.is_empty()).map(str::to_owned);
+        Ok(paragraph.chain(self.caveats.clone()).collect())
     }
+
+    /// The report that `--report` saves under this name. All but JSON note the caveats.
+    pub fn report(&self, name: &str) -> Result<Vec<u8>, JsError> {
+        let format = Format::of_file(Path::new(name)).ok_or(JsError::new("no such report"))?;
+        let mut report = Cow::Borrowed(&self.report);
+        for caveat in self.caveats.iter().filter(|_| format != Format::Json) {
+            report.to_mut().add_note(caveat.clone());
+        }
+        Ok(written(&report, format)?)
+    }
+}
+
+fn written(report: &Report, format: Format) -> std::io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    report.write(format, &mut bytes).map(|()| bytes)
 }
