@@ -7,6 +7,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
+import { sha256Hex } from "../issuer/digest.mjs";
 import { sealEvidence } from "../issuer/evidence.mjs";
 import { writeFiles } from "../issuer/files.mjs";
 import { edit, jsonLine, jsonLines, prettyJson } from "../issuer/json.mjs";
@@ -86,6 +87,18 @@ function* unsignedPayloads(count) {
 }
 
 /**
+ * Chains of five receipts, each of its own agent.
+ * @param {number} count the receipts in all
+ */
+function* shortChains(count) {
+  for (const index of range(Math.ceil(count / 5))) {
+    /** @type {Dialect["draft"]} */
+    const draft = (call, position) => ({ ...lesson.draft(call, position), agent_id: `a${index}` });
+    yield* issueChain({ ...lesson, draft }, sampleCalls(`${SEED} ${index}`, 5), () => key);
+  }
+}
+
+/**
  * One chain in many logs, each of which starts one receipt after the log before it.
  * @param {string} path
  * @param {number} count
@@ -153,6 +166,25 @@ const BUILDERS = {
     execFileSync("zip", ["-qr", path, "."], { cwd: input("tree", count) }),
   "tree.tar.gz": (path, count) =>
     execFileSync("tar", ["-czf", path, "."], { cwd: input("tree", count) }),
+  "tree.tar": (path, count) =>
+    execFileSync("tar", ["-cf", path, "."], { cwd: input("tree", count) }),
+  "inner-zips.zip"(path, count) {
+    const [tree, zips] = [input("tree", count), `${path}-zips`];
+    mkdirSync(zips, { recursive: true });
+    for (const index of range(count)) {
+      const cwd = join(tree, `week-${index % 13}`, `change-${index}`);
+      execFileSync("zip", ["-qr", join(zips, `${index}.zip`), "."], { cwd });
+    }
+    execFileSync("zip", ["-qr", path, "."], { cwd: zips });
+    rmSync(zips, { recursive: true });
+  },
+  "commits.txt": (path, count) =>
+    writeFileSync(
+      path,
+      range(count)
+        .map((index) => `${sha256Hex(`${index}`).slice(0, 40)} Change ${index}\n`)
+        .join(""),
+    ),
   logged(path, count) {
     const files = loggedBundle();
     for (const index of range(count)) writeFiles(join(path, `copy-${index}`), files);
@@ -174,6 +206,12 @@ const BUILDERS = {
   "lesson.jsonl": (path, count) => writeLines(path, chain(lesson, count)),
   "lesson.jsonl.gz": (path, count) =>
     writeFileSync(path, gzipSync(readFileSync(input("lesson.jsonl", count)))),
+  "edited.jsonl": (path, count) =>
+    writeFileSync(
+      path,
+      readFileSync(input("lesson.jsonl", count), "utf8").replaceAll("example-bot", "someone-else"),
+    ),
+  "short-chains.jsonl": (path, count) => writeLines(path, shortChains(count)),
   "overlapping-logs": (path, count) => writeSmallLogs(path, count, 3),
   "one-receipt-files": (path, count) => writeSmallLogs(path, count, 1),
   "lesson.json": (path, count) => writeFileSync(path, prettyJson([...chain(lesson, count)])),

@@ -18,6 +18,8 @@ import { git } from "./repository.mjs";
  * @property {(path: string) => string[]} args ours, after the binary
  * @property {(path: string) => Record<string, string[]>} [peers] whole commands, by peer
  * @property {("library" | "page")[]} [alsoThrough] the other interfaces that it is timed through
+ * @property {"constant" | "by item" | "any"} [grows] how its memory may grow. If given, it also runs
+ *   at ten times the size
  * @property {number} [exit] 0 unless given
  */
 
@@ -74,16 +76,6 @@ const cosign = (bundle) => [
   "--insecure-ignore-tlog",
 ];
 
-/**
- * The job, and the same job without peers on a larger input.
- * @param {Job} job
- * @returns {Job[]}
- */
-const andLarger = (job, times = 10) => [
-  job,
-  { ...job, name: `${job.name}-x${times}`, count: job.count * times, peers: undefined },
-];
-
 /** @param {string} change */
 const againstMain = (change) => ["--repo", join(change, "repository"), "--base", "main"];
 
@@ -96,41 +88,53 @@ const audit = (history) => [
 /** @type {(format: string) => (path: string) => string[]} */
 const listCalls = (format) => (path) => ["list", "calls", path, "--format", format];
 
-const CHANGE = /** @type {const} */ ({ input: "change", count: 1000, unit: "files, 3 changed" });
+/** @param {string} dialect */
+const dialectPeer = (dialect) => (/** @type {string} */ path) => ({
+  Node: [process.execPath, peerFile("dialects.mjs"), dialect, path, keyFile("public.pem")],
+});
+
+/** @param {string} path */
+const withToyLog = (path) => [...verify(path), "--trusted-root", keyFile("trusted-root.json")];
+
+const ONE = /** @type {const} */ ({ input: "bundle", count: 1, unit: "bundle", args: verify });
 const TREE = /** @type {const} */ ({ input: "tree", count: 2000, unit: "bundles", args: verify });
-const CHAIN = { count: 50_000, unit: "receipts", args: verify };
-const UNKNOWN_SIGNER = /** @type {const} */ ({
-  input: "acta.jsonl",
-  count: 5000,
-  unit: "receipts",
-  exit: 1,
+const TREES = /** @type {const} */ ({ ...TREE, grows: "by item" });
+const CHAIN = /** @type {const} */ ({
+  input: "lesson.jsonl",
+  count: 50_000,
+  unit: "calls",
+  args: verify,
+});
+const CHAINS = /** @type {const} */ ({ ...CHAIN, grows: "constant" });
+const PINNED = { args: verifyPinned("public.pem") };
+/** Where every signature is slow, or memory grows. */
+const SHORT = /** @type {const} */ ({ ...CHAIN, count: 5000 });
+const STRANGER = /** @type {const} */ ({ ...SHORT, input: "acta.jsonl", exit: 1 });
+const CHANGE = /** @type {const} */ ({
+  input: "change",
+  count: 10_000,
+  unit: "files, 3 changed",
+  grows: "any",
+});
+const HISTORY = /** @type {const} */ ({
+  input: "pushes",
+  count: 2000,
+  unit: "commits",
+  args: audit,
 });
 /** @type {Job["alsoThrough"]} */
 const BOTH = ["library", "page"];
 const bundlePeers = scriptPeers("bundles");
-const chainPeers = scriptPeers("chain");
 
 /** @type {Job[]} */
 export const JOBS = [
   {
     name: "bundle",
-    input: "bundle",
-    count: 1,
-    unit: "bundle",
-    args: verify,
+    ...ONE,
     alsoThrough: ["page"],
     peers: (path) => ({ ...bundlePeers(path), cosign: cosign(path) }),
   },
-  { name: "tree", ...TREE, peers: bundlePeers, alsoThrough: ["page"] },
-  { name: "tree-x10", ...TREE, count: 20_000 },
-  { name: "tree-x25", ...TREE, count: 50_000 },
-  { name: "tree-1-key", ...TREE, args: verifyPinned("public.pem") },
-  {
-    name: "tree-300-keys",
-    ...TREE,
-    // The signer comes last, where a search through the keys finds it latest.
-    args: (path) => [...verify(path), ...pinStrangers(299), "--key", keyFile("public.pem")],
-  },
+  { name: "tree", ...TREES, peers: bundlePeers },
   {
     name: "paths",
     input: "paths",
@@ -139,139 +143,143 @@ export const JOBS = [
     args: verify,
     peers: bundlePeers,
   },
-  ...andLarger({
-    name: "chain",
-    input: "lesson.jsonl",
-    ...CHAIN,
-    peers: chainPeers,
-    alsoThrough: BOTH,
-  }),
-  { name: "chain-x20", input: "lesson.jsonl", ...CHAIN, count: 1_000_000 },
-  ...andLarger({ name: "list", input: "lesson.jsonl", ...CHAIN, args: listCalls("table") }, 20),
-  { name: "list-csv", input: "lesson.jsonl", ...CHAIN, args: listCalls("csv") },
-  { name: "list-jsonl", input: "lesson.jsonl", ...CHAIN, args: listCalls("jsonl") },
-  { name: "chain-array", input: "lesson.json", ...CHAIN, peers: chainPeers },
+  { name: "chain", ...CHAINS, peers: scriptPeers("chain"), alsoThrough: BOTH },
+  { name: "chain-acta", ...CHAIN, ...PINNED, input: "acta.jsonl", peers: dialectPeer("acta") },
+  { name: "chain-agt", ...CHAINS, ...PINNED, input: "agt.jsonl", peers: dialectPeer("agt") },
   {
-    name: "chain-rotating",
-    input: "rotating.jsonl",
-    ...CHAIN,
-    args: verifyPinned("rotating.pem"),
-  },
-  ...andLarger({
-    name: "chain-new-keys",
-    input: "new-keys.jsonl",
-    ...CHAIN,
-    exit: 1,
-  }),
-  { name: "chain-acta", input: "acta.jsonl", ...CHAIN, args: verifyPinned("public.pem") },
-  { name: "chain-agt", input: "agt.jsonl", ...CHAIN },
-  ...andLarger({
     name: "chain-obsigna",
+    ...CHAINS,
+    ...PINNED,
     input: "obsigna.jsonl",
     count: 20_000,
-    unit: "receipts",
-    args: verifyPinned("public.pem"),
     peers: (path) => ({
+      ...dialectPeer("obsigna")(path),
       Python: [PYTHON, peerFile("obsigna_chains.py"), path, keyFile("public.pem")],
     }),
-  }),
-  {
-    name: "unknown-signer-1-key",
-    ...UNKNOWN_SIGNER,
-    args: (path) => [...verify(path), ...pinStrangers(1)],
   },
   {
-    name: "unknown-signer-300-keys",
-    ...UNKNOWN_SIGNER,
-    args: (path) => [...verify(path), ...pinStrangers(300)],
-  },
-  { name: "chain-gzip", input: "lesson.jsonl.gz", ...CHAIN },
-  ...andLarger({
-    name: "overlapping-logs",
-    input: "overlapping-logs",
-    count: 4000,
-    unit: "logs",
-    args: verify,
-  }),
-  {
-    name: "one-receipt-files",
-    input: "one-receipt-files",
-    count: 100_000,
-    unit: "files",
-    args: verify,
-  },
-  ...andLarger({ name: "zip", ...TREE, input: "tree.zip", alsoThrough: BOTH }),
-  { name: "tar-gzip", ...TREE, input: "tree.tar.gz" },
-  ...["html", "md", "xml", "csv", "json"].flatMap((format) =>
-    andLarger({
-      name: `report-${format}`,
-      ...TREE,
-      args: (path) => [...verify(path), "--report", join(SCRATCH, `report.${format}`)],
-    }),
-  ),
-  ...andLarger({
-    name: "gate-logged",
-    input: "logged",
-    count: 1,
-    unit: "logged bundle(s)",
-    args: (path) => [
-      ...["gate", path, "--key", keyFile("public.pem"), "--commit", receipt.headHash],
-      ...["--require-logged", "--trusted-root", keyFile("trusted-root.json")],
-    ],
-  }),
-  ...andLarger(
-    {
-      name: "gate-repo",
-      ...CHANGE,
-      args: (path) => [
-        ...["gate", join(path, "bundle"), "--key", keyFile("public.pem"), ...againstMain(path)],
-        ...["--commit", git(join(path, "repository"), ["rev-parse", "HEAD"])],
-      ],
-    },
-    100,
-  ),
-  ...andLarger(
-    {
-      name: "record",
-      ...CHANGE,
-      args: (path) => ["record", ...againstMain(path), "--out", join(SCRATCH, "receipt.json")],
-    },
-    100,
-  ),
-  ...andLarger({
     name: "history",
-    input: "pushes",
-    count: 2000,
-    unit: "commits",
-    args: audit,
+    ...HISTORY,
+    grows: "any",
     peers: (path) => ({
       Node: [
         ...[process.execPath, peerFile("history.mjs")],
         ...[join(path, "receipts"), join(path, "repository"), RANGE],
       ],
     }),
-  }),
-  ...andLarger({ name: "squashes", input: "squashes", count: 2000, unit: "squashes", args: audit }),
-  ...andLarger({
+  },
+
+  { name: "zip", ...TREES, input: "tree.zip", alsoThrough: BOTH },
+  { name: "tar", ...TREE, input: "tree.tar" },
+  { name: "tar-gzip", ...TREES, input: "tree.tar.gz" },
+  { name: "inner-zips", ...TREES, input: "inner-zips.zip", count: 200 },
+  { name: "folder-in-page", ...TREE, alsoThrough: ["page"] },
+  { name: "rekor-entries", ...TREES, input: "logged", count: 200, args: withToyLog },
+  { name: "tree-1-key", ...TREE, ...PINNED },
+  {
+    name: "tree-300-keys",
+    ...TREE,
+    // The signer comes last, where a search through the keys finds it latest.
+    args: (path) => [...verify(path), ...pinStrangers(299), "--key", keyFile("public.pem")],
+  },
+  ...["html", "md", "xml", "csv", "json"].map((format) => ({
+    name: `report-${format}`,
+    ...TREE,
+    grows: /** @type {Job["grows"]} */ (["html", "json"].includes(format) ? "any" : undefined),
+    args: (/** @type {string} */ path) => [
+      ...verify(path),
+      "--report",
+      join(SCRATCH, `report.${format}`),
+    ],
+  })),
+  {
+    name: "wide",
+    input: "wide-verdict",
+    count: 30_000,
+    unit: "members",
+    args: verify,
+    grows: "any",
+  },
+
+  { name: "chain-array", ...CHAIN, input: "lesson.json" },
+  { name: "chain-gzip", ...CHAIN, input: "lesson.jsonl.gz" },
+  { name: "chain-rotating", ...CHAIN, input: "rotating.jsonl", args: verifyPinned("rotating.pem") },
+  { name: "short-chains", ...SHORT, input: "short-chains.jsonl", grows: "by item" },
+  { name: "every-line-edited", ...SHORT, input: "edited.jsonl", exit: 1, grows: "constant" },
+  { name: "every-key-new", ...SHORT, input: "new-keys.jsonl", exit: 1, grows: "constant" },
+  { name: "stranger-1-key", ...STRANGER, args: (path) => [...verify(path), ...pinStrangers(1)] },
+  {
+    name: "stranger-300-keys",
+    ...STRANGER,
+    args: (path) => [...verify(path), ...pinStrangers(300)],
+  },
+  { name: "overlapping-logs", ...TREES, input: "overlapping-logs", unit: "logs" },
+  { name: "one-receipt-files", ...TREES, input: "one-receipt-files", count: 5000, unit: "files" },
+
+  { name: "squashes", ...HISTORY, input: "squashes", count: 500, grows: "any" },
+  {
+    name: "uncovered-commits",
+    ...HISTORY,
+    input: "commits.txt",
+    count: 100_000,
+    exit: 1,
+    grows: "by item",
+    args: (path) => [...verify(input("bundle")), "--commits", path],
+  },
+  {
     name: "trades",
     input: "trades",
     count: 1000,
     unit: "trades, full batch",
+    grows: "any",
     args: (path) => ["verify", join(path, "receipts"), "--batch", join(path, "batch.json")],
-  }),
-  ...andLarger({
+  },
+
+  {
+    name: "gate",
+    ...CHANGE,
+    args: (path) => [
+      ...["gate", join(path, "bundle"), "--key", keyFile("public.pem"), ...againstMain(path)],
+      ...["--commit", git(join(path, "repository"), ["rev-parse", "HEAD"])],
+    ],
+  },
+  {
+    name: "record",
+    ...CHANGE,
+    args: (path) => ["record", ...againstMain(path), "--out", join(SCRATCH, "receipt.json")],
+  },
+  { name: "list-calls", ...CHAINS, args: listCalls("table") },
+  { name: "list-calls-csv", ...CHAIN, args: listCalls("csv") },
+  { name: "list-files", ...TREE, grows: "any", args: (path) => ["list", "files", path] },
+  {
+    name: "list-commits",
+    ...HISTORY,
+    args: (path) => ["list", "commits", ...audit(path).slice(1)],
+  },
+  {
     name: "sign-receipt",
     input: "paths.json",
-    count: 10,
+    count: 1000,
     unit: "paths",
     args: signTo("bundle"),
-  }),
-  ...andLarger({
+    grows: "any",
+  },
+  {
     name: "sign-calls",
+    ...SHORT,
     input: "payloads.jsonl",
-    count: 5000,
-    unit: "payloads",
     args: signTo("log.jsonl"),
-  }),
-  ...andLarger({ name: "wide", input: "wide-verdict", count: 30_000, unit: "keys", args: verify }),
+    grows: "constant",
+  },
+  {
+    name: "explain",
+    input: "paths.json",
+    count: 1000,
+    unit: "paths",
+    args: (path) => ["explain", path],
+    grows: "any",
+  },
+  { name: "conformance", ...ONE, unit: "set of vectors", args: () => ["conformance"] },
+  { name: "keygen", ...ONE, unit: "key", args: () => ["keygen", join(SCRATCH, "keys")] },
+  { name: "generate", ...ONE, unit: "manual", args: () => ["generate", "man"] },
 ];

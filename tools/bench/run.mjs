@@ -6,11 +6,10 @@ import { availableParallelism, cpus } from "node:os";
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
-import { GOALS } from "./goals.mjs";
 import { input } from "./inputs.mjs";
 import { JOBS, keyFile } from "./jobs.mjs";
 import { isOnPath, peakMegabytes, wallMilliseconds } from "./measure.mjs";
-import { figuresTable, goalsTable } from "./tables.mjs";
+import { figuresTable, goalsTable, growthTable } from "./tables.mjs";
 
 /** @import { Job } from "./jobs.mjs" */
 /** @import { Run } from "./measure.mjs" */
@@ -73,7 +72,11 @@ const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.le
 const shrink = (job) => ({ ...job, count: Math.ceil(job.count / QUICK_DIVISOR) });
 
 const chosen = JOBS.filter(({ name }) => names.includes(name));
-const jobs = options.quick ? chosen.map(shrink) : chosen;
+const usual = options.quick ? chosen.map(shrink) : chosen;
+const larger = usual
+  .filter(({ grows }) => grows)
+  .map((job) => ({ ...job, name: `${job.name}-x10`, count: 10 * job.count, peers: undefined }));
+const jobs = [...usual, ...larger];
 const rounds = options.quick ? 1 : ROUNDS;
 
 // The memory runs come first, and so also warm the file cache.
@@ -92,6 +95,7 @@ const results = new Map(
 const sections = [
   `${cpus()[0].model}, ${availableParallelism()} cores, Node ${process.versions.node}. ` +
     `Median wall time over ${rounds} round(s), and peak resident memory.\n`,
+  options.quick ? "Goals apply only to the full sizes.\n" : goalsTable(results),
   figuresTable(
     jobs.filter(({ peers }) => peers),
     results,
@@ -102,11 +106,11 @@ const sections = [
     results,
     ["library", "page"],
   ),
+  growthTable(usual, results),
   figuresTable(
-    jobs.filter(({ peers, alsoThrough }) => !peers && !alsoThrough),
+    usual.filter(({ peers, alsoThrough, grows }) => !peers && !alsoThrough && !grows),
     results,
     [],
   ),
-  options.quick ? "Goals apply only to the full sizes.\n" : goalsTable(GOALS, results),
 ];
 process.stdout.write(sections.filter(Boolean).join("\n"));

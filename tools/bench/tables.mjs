@@ -1,8 +1,10 @@
 // The benchmark's results as Markdown tables.
 
-/** @import { Goal } from "./goals.mjs" */
+import { GOALS, GROWTH } from "./goals.mjs";
+
 /** @import { Job } from "./jobs.mjs" */
-/** @typedef {Map<string, {ms: number, megabytes?: number}>} Results by run name */
+/** @typedef {{ms: number, megabytes?: number}} Result */
+/** @typedef {Map<string, Result>} Results by run name */
 
 /** @param {number} value */
 const rounded = (value) =>
@@ -13,6 +15,12 @@ const rounded = (value) =>
 
 /** @param {Job} job */
 const describeInput = ({ count, unit }) => `${count.toLocaleString("en-US")} ${unit}`;
+
+/** @param {Result | undefined} result */
+function describeResult(result) {
+  const memory = result?.megabytes ? `, ${rounded(result.megabytes)} MB` : "";
+  return result ? `${rounded(result.ms)} ms${memory}` : "";
+}
 
 /**
  * @param {string[]} header
@@ -31,12 +39,7 @@ function table(header, rows) {
  */
 export function figuresTable(jobs, results, columns) {
   const peers = columns.filter((peer) => jobs.some(({ name }) => results.has(`${name}/${peer}`)));
-  /** @param {string} run */
-  const cell = (run) => {
-    const result = results.get(run);
-    const memory = result?.megabytes ? `, ${rounded(result.megabytes)} MB` : "";
-    return result ? `${rounded(result.ms)} ms${memory}` : "";
-  };
+  const cell = (/** @type {string} */ run) => describeResult(results.get(run));
   const rows = jobs.map((job) => [
     job.name,
     describeInput(job),
@@ -46,26 +49,42 @@ export function figuresTable(jobs, results, columns) {
   return table(["Job", "Input", "agent-receipt", ...peers], rows);
 }
 
+/** @type {(text: string, isMet: boolean) => string} */
+const judged = (text, isMet) => (isMet ? text : `${text} **missed**`);
+
 /**
- * Leaves out the goals whose runs were not made.
- * @param {Goal[]} goals
+ * Each job that also ran at ten times its size.
+ * @param {Job[]} jobs
  * @param {Results} results
  */
-export function goalsTable(goals, results) {
-  const rows = goals.flatMap(({ figure, of, per, atLeast = 0, atMost = Infinity }) => {
-    const measured = results.get(of)?.[figure];
-    const base = per ? results.get(per)?.[figure] : 1;
-    if (measured === undefined || base === undefined) return [];
-    const value = measured / base;
-    const unit = per ? "×" : " MB";
-    return [
-      [
-        `${figure === "ms" ? "Time" : "Memory"} of ${of}${per ? ` ÷ ${per}` : ""}`,
-        rounded(value) + unit,
-        (atLeast ? `at least ${atLeast}` : `at most ${atMost}`) + unit,
-        value >= atLeast && value <= atMost ? "met" : "**missed**",
-      ],
-    ];
+export function growthTable(jobs, results) {
+  const rows = jobs.flatMap((job) => {
+    const [small, large] = [results.get(job.name), results.get(`${job.name}-x10`)];
+    if (!small?.megabytes || !large?.megabytes) return [];
+    const [time, memory] = [large.ms / small.ms, large.megabytes / small.megabytes];
+    const each = (1000 * (large.megabytes - small.megabytes)) / (9 * job.count);
+    const growth =
+      job.grows === "by item"
+        ? judged(`${rounded(each)} KB an item`, each <= GROWTH.kilobytesAnItem)
+        : judged(`${rounded(memory)}×`, job.grows === "any" || memory <= GROWTH.constantMemory);
+    const figures = [small, large].map(describeResult);
+    const slower = judged(`${rounded(time)}×`, time <= GROWTH.time);
+    return [[job.name, describeInput(job), ...figures, slower, growth]];
   });
-  return table(["Measure", "Result", "Goal", "Status"], rows);
+  return table(["Job", "Input", "At that size", "At ten times", "Time", "Memory"], rows);
+}
+
+/**
+ * Leaves out the goals whose runs were not made.
+ * @param {Results} results
+ */
+export function goalsTable(results) {
+  const rows = GOALS.flatMap(({ of, per, atLeast = 0, atMost = Infinity }) => {
+    const [measured, base] = [results.get(of), results.get(per)];
+    if (!measured || !base) return [];
+    const ratio = measured.ms / base.ms;
+    const result = judged(`${rounded(ratio)}×`, ratio >= atLeast && ratio <= atMost);
+    return [[`${of} ÷ ${per}`, atLeast ? `at least ${atLeast}` : `at most ${atMost}`, result]];
+  });
+  return table(["Time of", "Goal", "Result"], rows);
 }

@@ -3,18 +3,7 @@
 
 import { createHash, createPublicKey, verify } from "node:crypto";
 import { readFileSync } from "node:fs";
-
-/**
- * RFC 8785.
- * @param {any} value
- * @returns {string}
- */
-function canonicalize(value) {
-  if (value === null || typeof value !== "object") return JSON.stringify(value);
-  if (Array.isArray(value)) return `[${value.map(canonicalize).join(",")}]`;
-  const keys = Object.keys(value).sort();
-  return `{${keys.map((key) => `${JSON.stringify(key)}:${canonicalize(value[key])}`).join(",")}}`;
-}
+import { canonicalize } from "./canonical.mjs";
 
 /** @param {unknown} value */
 const digest = (value) => createHash("sha256").update(canonicalize(value)).digest();
