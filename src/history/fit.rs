@@ -104,6 +104,9 @@ impl Receipt<'_> {
                 None if self.was_committed(repo, &span)? => {
                     return Ok(OwnCommit::True(Fit::new(&span, Binding::Commit)));
                 }
+                None if matches!(facts.measured, Measured::Committed(_)) => {
+                    first_objection.get_or_insert_with(lines_differ);
+                }
                 objection => first_objection = first_objection.or(objection),
             }
         }
@@ -153,8 +156,11 @@ impl Receipt<'_> {
     /// Unstaged edits to the very files that the last commit changed look like that commit. Their
     /// lines tell them apart, and no diff setting changes lines added less lines deleted.
     fn was_committed(&self, repo: &dyn Repository, span: &Span) -> Result<bool, Finding> {
-        match (self.facts.measured, self.facts.lines) {
-            (Measured::Committed(_), _) => Ok(true),
+        let facts = self.facts;
+        // Anyone can add the hint, unless it is signed. Hashes show the same without it.
+        let is_shown = facts.hint_is_signed || self.paths_without_hash(span).is_some();
+        match (facts.measured, facts.lines) {
+            (Measured::Committed(_), lines) if is_shown || lines.is_none() => Ok(true),
             // In a session, only what is not yet committed counts as lines.
             (Measured::InSession(base), Some((0, 0))) if span.from == Some(base) => Ok(true),
             (_, Some((added, deleted))) => {
@@ -226,6 +232,14 @@ impl Receipt<'_> {
         }
         (by_content > 0).then_some(by_name)
     }
+}
+
+fn lines_differ() -> Finding {
+    let message = "its count of lines is not git's, and only an unsigned `measuredFrom` says that it was measured on that commit";
+    Finding::new(Code::GitMismatch, message).next(
+        "It may be the receipt of later, uncommitted edits. If .gitattributes hides lines from \
+        the count, ask for a receipt with content hashes.",
+    )
 }
 
 fn version_at(repo: &dyn Repository, span: &Span, path: &str) -> Result<Option<Version>, Finding> {

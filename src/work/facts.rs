@@ -66,6 +66,8 @@ pub struct WorkFacts {
     /// A hint, which may be unsigned. It only chooses what to compare.
     #[serde(skip)]
     pub(crate) measured: Measured,
+    #[serde(skip)]
+    pub(crate) hint_is_signed: bool,
     /// What it records that speaks against `ok`, such as a denied path, each in a few words.
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     pub contradictions: Box<[String]>,
@@ -208,6 +210,7 @@ impl WorkFacts {
                 .collect(),
             unexplained: receipt.root().get("reconciliation").get("unexplained").as_whole_number(),
             measured: Measured::of(receipt.root()),
+            hint_is_signed: covered.holds("measuredFrom"),
             contradictions: if receipt.ok {
                 contradictions::of(receipt).into()
             } else {
