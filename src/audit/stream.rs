@@ -6,11 +6,11 @@ use std::io::Cursor;
 use serde_json::value::RawValue;
 
 use crate::classify::LogFile;
-use crate::file::File;
-use crate::json::{self, Json, ParseError, Piece, SplitError, Splitter};
+use crate::json::{ParseError, Piece, SplitError, Splitter};
 use crate::key::Keyring;
 use crate::options::Progress;
 use crate::parallel;
+use crate::tool_call::dialect;
 use crate::verdict::Finding;
 
 /// A block is read while the one before it is examined. It ends at this many receipts or bytes.
@@ -33,17 +33,9 @@ pub fn pieces(log: &LogFile) -> Result<(Pieces, Option<u64>), Finding> {
     Ok((Box::new(pieces), Some(file.bytes().len() as u64)))
 }
 
-/// The keys that protect-mcp's export for auditors lists beside its receipts.
+/// The keys that a wrapping object lists beside its receipts.
 pub fn listed_keys(log: &LogFile) -> Option<Keyring> {
-    log.wrapper
-        .as_ref()
-        .filter(|wrapper| wrapper.others.iter().any(|name| name == "verification"))?;
-    let file = log.entry.read().ok()?;
-    let members: HashMap<String, &RawValue> = serde_json::from_str(file.text().ok()?).ok()?;
-    let member = |name| json::parse(members.get(name)?.get()).ok();
-    member("format").filter(|format| format.as_str() == Some("scopeblind:audit-bundle"))?;
-    let set = Json::object([("keys", member("verification")?.get("signing_keys")?.clone())]);
-    Keyring::read([&File::new(file.name(), json::stringify(&set))]).ok()
+    dialect::listed_keys(&log.wrapper.as_ref()?.others, || log.entry.read().ok())
 }
 
 /// An error is why the log could not be read to its end.

@@ -5,9 +5,8 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use serde::{Serialize, Serializer};
 
+use super::Facts;
 use super::shared::{Recent, Shared};
-
-use super::{Recorded, Section};
 use crate::digest::Digest;
 use crate::examination::Examination;
 use crate::key::PublicKey;
@@ -56,34 +55,6 @@ pub struct Item {
     pub(crate) facts: Option<Facts>,
     pub(crate) not_covered: Shared<String>,
     pub(crate) notes: Shared<String>,
-}
-
-/// What an item says, as far as its seal and signatures cover it.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub enum Facts {
-    /// A work receipt, with its bundle.
-    Work(Box<WorkFacts>),
-    /// A loose evidence receipt.
-    Evidence(Box<Evidence>),
-    /// A tool-call log.
-    ToolCall(Box<ChainFacts>),
-    /// A trade, or one step of it.
-    Trade(Box<TradeFacts>),
-    /// A ledger of work receipts.
-    Ledger(Box<LedgerFacts>),
-}
-
-impl Serialize for Facts {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match self {
-            Self::Work(facts) => serializer.collect_map([("receipt", facts)]),
-            Self::Evidence(facts) => serializer.collect_map([("receipt", facts)]),
-            Self::ToolCall(facts) => facts.serialize(serializer),
-            Self::Ledger(facts) => facts.serialize(serializer),
-            Self::Trade(facts) => facts.serialize(serializer),
-        }
-    }
 }
 
 fn as_text<S: Serializer>(text: &Arc<str>, serializer: S) -> Result<S::Ok, S::Error> {
@@ -244,14 +215,6 @@ impl Item {
         self.revoked_at
     }
 
-    /// Its signer, as the reports for people put it.
-    pub(crate) fn signer_word(&self) -> &'static str {
-        match self.revoked_at {
-            Some(_) => "pinned (since revoked)",
-            None => self.signer.word(self.outcome == Outcome::Pass),
-        }
-    }
-
     /// Where it was found: the path given, and the way from there with `/` between the names.
     pub fn path(&self) -> &str {
         &self.path
@@ -293,15 +256,6 @@ impl Item {
         }
     }
 
-    /// Each fingerprint, with the key's name if it has one.
-    pub(crate) fn named_keys(&self) -> Vec<String> {
-        let named = |(index, key): (usize, &String)| match self.key_names.get(index) {
-            Some(Some(name)) => format!("{key} ({name})"),
-            _ => key.clone(),
-        };
-        self.keys.iter().enumerate().map(named).collect()
-    }
-
     /// The paths of a work receipt that the policy calls critical.
     pub fn critical_paths(&self) -> &[String] {
         &self.critical_paths
@@ -332,30 +286,6 @@ impl Item {
             .chain(self.checks.iter().flat_map(|check| &check.findings))
     }
 
-    /// The finding that best explains the outcome, with the check that made it.
-    pub(crate) fn cause(&self) -> Option<(Option<CheckId>, &Finding)> {
-        let decisive = self.checks.iter().filter(|check| check.outcome() == self.outcome);
-        let firsts = decisive.filter_map(|check| Some((Some(check.id), check.findings.first()?)));
-        // In a log the earliest fault comes first, whichever check found it.
-        let earliest = firsts.min_by_key(|(_, finding)| (finding.at.is_none(), finding.at));
-        self.error.as_deref().map(|error| (None, error)).or(earliest)
-    }
-
-    /// Why it did not pass, in one line.
-    pub(crate) fn reason(&self) -> String {
-        match self.cause() {
-            Some((_, Finding { at: Some(at), message, .. })) => format!("{at}: {message}"),
-            Some((_, finding)) => finding.message.to_string(),
-            None if self.outcome == Outcome::Pass => String::new(),
-            None => self
-                .checks
-                .iter()
-                .find(|check| check.status == Status::Skip)
-                .map(|check| check.message.to_string())
-                .unwrap_or_default(),
-        }
-    }
-
     pub(crate) fn set_claimed(&mut self, claimed: Option<Claimed>, seal: Option<Digest>) {
         self.claimed_seal = seal.filter(|_| self.facts.is_none()).map(Box::new);
         self.claimed = claimed.filter(|_| self.facts.is_none()).map(Box::new);
@@ -372,63 +302,5 @@ impl Item {
     /// The seal that a work receipt states, even if it did not verify.
     pub(crate) fn stated_seal(&self) -> Option<Digest> {
         self.work_facts().map(|facts| facts.seal).or(self.claimed_seal.as_deref().copied())
-    }
-
-    pub(crate) fn work_facts(&self) -> Option<&WorkFacts> {
-        if let Some(Facts::Work(receipt)) = &self.facts { Some(receipt) } else { None }
-    }
-
-    pub(crate) fn chain_facts(&self) -> Option<&ChainFacts> {
-        if let Some(Facts::ToolCall(facts)) = &self.facts { Some(facts) } else { None }
-    }
-
-    pub(crate) fn trade_facts(&self) -> Option<&TradeFacts> {
-        if let Some(Facts::Trade(facts)) = &self.facts { Some(facts) } else { None }
-    }
-
-    /// The seal of a receipt, the head of a log, or the hash of a trade.
-    pub(crate) fn hash(&self) -> Option<Digest> {
-        match self.facts.as_ref()? {
-            Facts::Work(receipt) => Some(receipt.seal),
-            Facts::Evidence(receipt) => Some(receipt.seal),
-            Facts::ToolCall(facts) => facts.head,
-            Facts::Trade(facts) => facts.hash,
-            Facts::Ledger(facts) => facts.head,
-        }
-    }
-
-    pub(crate) fn recorded(&self) -> Option<Recorded> {
-        self.facts.as_ref().map(|facts| match facts {
-            Facts::Work(receipt) => receipt.recorded(),
-            Facts::Evidence(receipt) => receipt.recorded(),
-            Facts::ToolCall(facts) => facts.recorded(),
-            Facts::Trade(facts) => facts.recorded(),
-            Facts::Ledger(facts) => facts.recorded(),
-        })
-    }
-
-    /// Whether it is authentic, but what it records is not good.
-    pub(crate) fn records_failed_work(&self) -> bool {
-        self.outcome == Outcome::Pass
-            && self.recorded().is_some_and(|recorded| recorded.failed_work)
-    }
-
-    /// What it records if it passed, and otherwise why it did not.
-    pub(crate) fn gist(&self) -> String {
-        match self.recorded().filter(|_| self.outcome == Outcome::Pass) {
-            Some(recorded) => recorded.summary,
-            None => self.reason(),
-        }
-    }
-
-    pub(crate) fn sections(&self) -> Vec<Section> {
-        match &self.facts {
-            Some(Facts::Work(receipt)) => receipt.sections(),
-            Some(Facts::Evidence(receipt)) => receipt.sections(),
-            Some(Facts::ToolCall(facts)) => facts.sections(),
-            Some(Facts::Trade(facts)) => facts.sections(),
-            Some(Facts::Ledger(facts)) => facts.sections(),
-            None => Vec::new(),
-        }
     }
 }

@@ -7,9 +7,11 @@
 mod acta;
 mod agt;
 mod approval;
+mod export;
 mod lesson;
 mod obsigna;
 
+pub use export::listed_keys;
 pub use lesson::{NextPlace, is_payload};
 
 use super::call::Call;
