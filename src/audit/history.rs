@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::commit_list::CommitList;
 use super::settings::{Settings, usage};
-use crate::history::audit::{self, Audit, Claim, CoverStatus, Coverage, Population};
+use crate::history::audit::{self, Audit, Claim, CoverStatus, Coverage, Gap, Population};
 use crate::history::repository::Repository;
 use crate::history::{OwnCommit, Span, path_rules};
 use crate::object_id::Commit;
@@ -83,8 +83,9 @@ impl History {
         if let Some(coverage) = &found.coverage {
             hold_recorded_checks(coverage, &items, rules, report);
             note_idle_receipts(coverage, &items, report);
-            let changes =
+            let mut changes =
                 self.landed_changes(coverage, |claim| report.items[items[claim]].path())?;
+            report.notes.extend(take_empty_commits(&mut changes));
             report.set_commits(
                 changes,
                 self.repo.is_some(),
@@ -186,6 +187,16 @@ fn brought_by(repo: &dyn Repository, span: &Span) -> Result<Vec<Commit>, Finding
         Some(from) if repo.commit(span.to)?.parents != [from] => repo.between(from, span.to),
         _ => Ok(vec![span.to]),
     }
+}
+
+/// A commit that changes no file is no change. Gives the note that names them.
+fn take_empty_commits(changes: &mut Vec<LandedChange>) -> Option<String> {
+    let empty = changes.extract_if(.., |change| change.gap == Gap::Empty);
+    let commits = Vec::from_iter(empty.map(|change| change.commit.short()));
+    let count = counted(commits.len(), "commit");
+    (!commits.is_empty()).then(|| {
+        format!("Changing no file, and so needing no receipt, {count}: {}.", listed(commits, 10))
+    })
 }
 
 /// A receipt of an attempt that was abandoned or done again need not have passed the checks.

@@ -28,17 +28,24 @@ pub fn check(settings: &Settings, report: &mut Report) {
     }
 
     let families = Vec::from_iter(report.items.iter().filter_map(Item::family));
-    // One policy serves a whole team, so it is enough that some of its rules have work to do.
-    let acts_on_work = !rules.is_empty() && (is_audit || families.contains(&Family::Work));
-    let acts_on_calls = !settings.call_rules.is_empty() && families.contains(&Family::ToolCall);
-    let idle = match (rules.is_empty(), settings.call_rules.is_empty()) {
-        _ if acts_on_work || acts_on_calls || families.is_empty() => return,
-        (false, _) => "[work]",
+    let tables = [
+        ("[work]", !rules.is_empty(), is_audit || families.contains(&Family::Work)),
         // A gate takes no tool calls.
-        (true, false) if settings.gate.is_none() => "[tool_calls]",
-        _ => return,
-    };
-    let idle = usage(format_args!("the policy's {idle} rules apply to nothing in the input"))
+        (
+            "[tool_calls]",
+            !settings.call_rules.is_empty() && settings.gate.is_none(),
+            families.contains(&Family::ToolCall),
+        ),
+    ];
+    let has_work_to_do = tables.iter().any(|(_, has_rules, applies)| *has_rules && *applies);
+    let idle = tables.iter().find(|(_, has_rules, applies)| *has_rules && !applies);
+    let Some((name, ..)) = idle.filter(|_| !families.is_empty()) else { return };
+    let message = format!("policy's {name} rules apply to nothing in the input");
+    // One policy serves a whole team, so it is enough that some of its rules apply.
+    if has_work_to_do {
+        return report.notes.push(format!("The {message}."));
+    }
+    let idle = usage(format_args!("the {message}"))
         .next("Check that the paths hold those receipts, or give a policy without these rules.");
     report.errors.push(policy.file().blame(idle));
 }

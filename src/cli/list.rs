@@ -77,13 +77,15 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     (query.paths, query.from, query.until) = (args.path, args.from, args.until);
     query.sample = args.sample.zip(args.seed).map(|(size, seed)| Sample { size: size.get(), seed });
     query.check()?;
-    let mut options = args.flags.options()?;
-    options.keep_calls = args.kind == RowKind::Calls;
-    if args.kind == RowKind::Commits && options.range.is_none() && options.commits.is_none() {
-        anyhow::bail!("`list commits` needs --repo with --range, or --commits");
+    let mut options = args.flags.options();
+    if let Ok(options) = &mut options {
+        options.keep_calls = args.kind == RowKind::Calls;
+        if args.kind == RowKind::Commits && options.range.is_none() && options.commits.is_none() {
+            anyhow::bail!("`list commits` needs --repo with --range, or --commits");
+        }
     }
 
-    let report = args.judging.run("verify", Ok(options), false, agent_receipt::verify);
+    let report = args.judging.run("verify", options, false, agent_receipt::verify);
     let mut count = None;
     let outcome = output::print(report.outcome(), Format::Text, |out| {
         report.write_rows(&query, args.format, out).map(|written| count = Some(written))

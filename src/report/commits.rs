@@ -93,10 +93,6 @@ impl LandedChange {
                 "See which paths lack one: `agent-receipt gate` with --base COMMIT^ and --commit \
                  the branch's last commit. Then ask the issuer for their receipts.",
             ),
-            (CoverStatus::Missing, Gap::Empty) => (
-                "it changes nothing, and no receipt reaches over it",
-                "Confirm that with `git show COMMIT`, and leave it out of a list for --commits.",
-            ),
             (CoverStatus::Missing, Gap::Octopus) => (
                 "it merges several branches at once, and has no receipt of its own",
                 "Ask the issuer to record the merge itself, from its first parent.",

@@ -205,3 +205,17 @@ fn a_tool_name_that_is_no_string_could_be_any() {
     scratch.write("p.toml", "[tool_calls]\ndeny_tools = ['drop_*']");
     scratch.run("verify fork.jsonl --policy p.toml").expect(1, "tool-denied");
 }
+
+#[test]
+fn a_malformed_flag_still_gets_its_report() {
+    let scratch = signed_log();
+    scratch.run("list calls log.jsonl --head 12 --report r.json").expect(2, "--head is malformed");
+    assert!(scratch.read("r.json").contains("--head is malformed"));
+}
+
+#[test]
+fn the_idle_half_of_a_policy_is_named() {
+    let scratch = signed_log();
+    scratch.write("p.toml", "[work]\ndeny_paths = ['.env']\n[tool_calls]\ndeny_tools = ['wire_*']");
+    scratch.run("verify log.jsonl --policy p.toml").expect(0, "[work] rules apply to nothing");
+}

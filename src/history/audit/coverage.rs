@@ -22,11 +22,11 @@ named_enum! {
     }
 }
 
-/// What more is known of why a change is not covered. It only chooses the words.
+/// What more is known of why a change is not covered. Apart from `Empty`, it only chooses the words.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Gap {
     Plain,
-    /// The commit changes nothing.
+    /// The commit changes nothing, and so needs no receipt.
     Empty,
     /// It merges several branches at once.
     Octopus,

@@ -105,7 +105,7 @@ fn calls(report: &Report) -> Vec<Point> {
 
 fn work(report: &Report) -> Vec<Point> {
     let passing = report.items.iter().filter(|item| item.outcome() == Outcome::Pass);
-    let points = passing.filter_map(|item| {
+    let points = passing.filter(|item| !item.is_copy).filter_map(|item| {
         let work = item.work_facts()?;
         let marked = u64::from(!work.records_passing_work());
         Some((work.signed_time()?, Count { all: 1, marked, gaps: 0 }))
