@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use faster_hex::{CheckCase, hex_decode_array_with_case};
 use sha2::{Digest as _, Sha256};
 
 const PREFIX: &str = "sha256:";
@@ -26,8 +27,7 @@ impl Digest {
 
     /// Exactly 64 lower-case hex digits, as signed data spells a digest.
     pub fn from_hex(text: &str) -> Option<Self> {
-        let upper_case = text.bytes().any(|byte| byte.is_ascii_uppercase());
-        crate::encoding::hex_array(text).filter(|_| !upper_case).map(Self)
+        hex_decode_array_with_case(text.as_bytes(), CheckCase::Lower).ok().map(Self)
     }
 
     /// `sha256:` and 64 lower-case hex digits.
@@ -72,8 +72,7 @@ impl From<Sha256> for Digest {
 impl fmt::Display for Digest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut digits = [0; 64];
-        hex::encode_to_slice(self.0, &mut digits).map_err(|_| fmt::Error)?;
-        f.write_str(str::from_utf8(&digits).map_err(|_| fmt::Error)?)
+        f.write_str(faster_hex::hex_encode(&self.0, &mut digits).map_err(|_| fmt::Error)?)
     }
 }
 

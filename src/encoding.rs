@@ -7,8 +7,7 @@ use base64::engine::general_purpose::{
 
 /// Hex of exactly `N` bytes, in either letter case.
 pub fn hex_array<const N: usize>(text: &str) -> Option<[u8; N]> {
-    let mut bytes = [0; N];
-    hex::decode_to_slice(text, &mut bytes).ok().map(|()| bytes)
+    faster_hex::hex_decode_array(text.as_bytes()).ok()
 }
 
 /// Unpadded base64url of exactly `N` bytes. It is strict, so each value has one spelling.

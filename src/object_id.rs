@@ -27,7 +27,7 @@ impl ObjectId {
 
 impl fmt::Display for ObjectId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&hex::encode(self.as_bytes()))
+        f.pad(&faster_hex::hex_string(self.as_bytes()))
     }
 }
 
@@ -44,7 +44,7 @@ pub struct Commit(pub(crate) ObjectId);
 impl Commit {
     /// 40 hex digits (SHA-1) or 64 (SHA-256), in either letter case.
     pub fn parse(text: &str) -> Option<Self> {
-        ObjectId::from_bytes(&hex::decode(text).ok()?).map(Self)
+        ObjectId::from_bytes(&faster_hex::hex_decode_vec(text.as_bytes()).ok()?).map(Self)
     }
 
     /// Its first digits, for people.

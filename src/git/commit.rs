@@ -7,7 +7,7 @@ use crate::object_id::{Commit, ObjectId};
 const SUBJECT_BYTES: usize = 1000;
 
 pub fn id(digits: impl AsRef<[u8]>) -> Option<ObjectId> {
-    ObjectId::from_bytes(&hex::decode(digits).ok()?)
+    ObjectId::from_bytes(&faster_hex::hex_decode_vec(digits.as_ref()).ok()?)
 }
 
 pub fn parse(bytes: &[u8], id_bytes: usize) -> Option<CommitFacts> {

@@ -71,21 +71,21 @@ impl Verifier {
         for same_key in claims.chunk_by(|a, b| a.key == b.key) {
             keys.resize(keys.len() + same_key.len(), self.meet(same_key[0].key, same_key.len()));
         }
-        let recomputed = |(index, (claim, known)): (usize, (&Claim, &Option<Arc<KnownKey>>))| {
-            Some((index, known.as_ref()?.table.get()?.recompute_r(claim)?))
-        };
-        let (indexes, points): (Vec<usize>, Vec<EdwardsPoint>) =
-            claims.iter().zip(&keys).enumerate().filter_map(recomputed).unzip();
-
-        let mut verdicts = vec![false; claims.len()];
-        if !points.is_empty() {
-            for (index, r) in indexes.into_iter().zip(EdwardsPoint::compress_batch_alloc(&points)) {
-                verdicts[index] = claims[index].signature.starts_with(r.as_bytes());
+        let (mut verdicts, mut by_table) = (vec![false; claims.len()], Vec::new());
+        for (index, (claim, known)) in claims.iter().zip(&keys).enumerate() {
+            let Some(KnownKey { key, table, .. }) = known.as_deref() else { continue };
+            match table.get() {
+                Some(table) => by_table.extend(table.recompute_r(claim).map(|r| (index, r))),
+                None => {
+                    verdicts[index] =
+                        key.verify_strict(claim.message, &claim.signature.into()).is_ok()
+                }
             }
         }
-        for ((verdict, claim), known) in verdicts.iter_mut().zip(claims).zip(&keys) {
-            if let (false, Some(known)) = (*verdict, known) {
-                *verdict = known.key.verify_strict(claim.message, &claim.signature.into()).is_ok();
+        if !by_table.is_empty() {
+            let (indexes, points): (Vec<usize>, Vec<EdwardsPoint>) = by_table.into_iter().unzip();
+            for (index, r) in indexes.into_iter().zip(EdwardsPoint::compress_batch_alloc(&points)) {
+                verdicts[index] = claims[index].signature.starts_with(r.as_bytes());
             }
         }
         verdicts

@@ -91,7 +91,6 @@ proptest! {
         }
     }
 
-    /// Otherwise a wrong table would go unseen, since `verify_strict` judges its refusals again.
     #[test]
     fn the_tables_alone_accept_honest_signatures(secret in scalars(), nonces in prop::array::uniform32(scalars())) {
         let forger = Forger::new(secret, 0);

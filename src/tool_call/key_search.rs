@@ -26,9 +26,10 @@ impl KeySearch {
             return one.signed;
         }
         self.receipts += 1;
-        // After the first two, searches may add a quarter to the work.
+        // After the first two, searches may add a quarter to the work. A key that is seldom used
+        // has no table, and costs about four times as much.
         let key_count = examiner.named_keys().keys().len();
-        let may_search = self.fruitless_searches < 2 + self.receipts / (4 * key_count.max(1));
+        let may_search = self.fruitless_searches < 2 + self.receipts / (16 * key_count.max(1));
         let found = match one.signed {
             Some(good) => Some(good).filter(|good| may_search || self.recent.contains(&good.key)),
             None => {

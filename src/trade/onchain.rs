@@ -25,7 +25,7 @@ impl Address {
 
 impl fmt::Display for Address {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "0x{}", hex::encode(self.0))
+        write!(f, "0x{}", faster_hex::hex_string(&self.0))
     }
 }
 
@@ -100,7 +100,11 @@ fn confirmed(root: Field, chain: u64, contract: Address, batch: Digest) -> Resul
 fn announces(log: Field, contract: Address, batch: Digest) -> bool {
     let in_topics =
         log.get("topics").children().any(|topic| topic.as_str().and_then(word) == Some(batch));
-    let data = log.get("data").as_str().and_then(digits).and_then(|data| hex::decode(data).ok());
+    let data = log
+        .get("data")
+        .as_str()
+        .and_then(digits)
+        .and_then(|data| faster_hex::hex_decode_vec(data.as_bytes()).ok());
     let in_data = data.is_some_and(|data| data.chunks_exact(32).any(|word| word == batch.0));
     matches!(log.get("removed").or_null(), Json::Null | Json::Bool(false))
         && log.get("address").as_str().and_then(Address::parse) == Some(contract)

@@ -75,7 +75,7 @@ fn digest(mut bytes: Take<&File>) -> io::Result<String> {
     let (mut hash, mut buffer) = (Sha256::new(), [0; 8192]);
     loop {
         match bytes.read(&mut buffer)? {
-            0 => return Ok(hex::encode(hash.finalize())),
+            0 => return Ok(faster_hex::hex_string(&hash.finalize())),
             count => hash.update(&buffer[..count]),
         }
     }

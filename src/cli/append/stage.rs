@@ -144,6 +144,6 @@ fn if_found(opened: io::Result<File>) -> io::Result<Option<File>> {
 fn hidden(log: &Path, role: &str) -> PathBuf {
     let name = Sha256::digest(log.file_name().unwrap_or_default().as_encoded_bytes());
     let (prefix, name, suffix) =
-        (save::STAGING_PREFIX, hex::encode(&name[..8]), save::STAGING_SUFFIX);
+        (save::STAGING_PREFIX, faster_hex::hex_string(&name[..8]), save::STAGING_SUFFIX);
     save::parent(log).join(format!("{prefix}{name}-{role}{suffix}"))
 }
