@@ -34,21 +34,21 @@ const SHORTENED = [
 async function auditorsDesk() {
   const key = new TestKey("ci");
   const scratch = new Scratch({ "ci.pem": key.pem }, { ...GIT_ENV, REPOSITORY_URL: "app" });
-  // The change is squashed and its branch deleted, so that only its change head leads to it.
+  // The change is squashed, so a clone needs its change head.
   const commits = await sh(
     scratch,
     `git init -q -b main app && cd app && export GIT_AUTHOR_NAME=example-bot
     GIT_COMMITTER_DATE=2026-06-01T12:00:00Z git commit -q --allow-empty -m Start && git tag v1.4
     export GIT_COMMITTER_DATE=2026-08-01T12:00:00Z
     git switch -q --detach && echo one > notes.txt && git add . && git commit -qm Change
-    git update-ref refs/pull/1/head HEAD && git rev-parse main HEAD
+    git update-ref refs/pull/1/head HEAD && git branch feature && git rev-parse main HEAD
     git switch -q main && git checkout -q refs/pull/1/head . && git commit -qm Squash && git tag v1.5`,
   );
   const [base, headHash] = commits.split("\n");
   const measured = { headHash, touched: ["notes.txt"], measuredFrom: `committed:${base}` };
   const bundle = signedBundle(sealReceipt({ ...minimalReceipt("change"), ...measured }), key);
   for (const [name, text] of Object.entries(bundle)) {
-    scratch.write({ [`q3/change/${name}`]: text });
+    scratch.write({ [`q3/change/${name}`]: text, [`receipts/${name}`]: text });
   }
   await scratch.expect(["zip", "-qr", "q3.zip", "q3"]);
   for (const folder of ["docs", "test-vectors"]) {
