@@ -16,6 +16,15 @@ static CHAIN: LazyLock<Vec<String>> = LazyLock::new(|| signed(None, LENGTH, "ci"
 /// `count` receipts that go on from `last`, each in canonical form.
 fn signed(last: Option<&String>, count: usize, key: &str, tool: &str) -> Vec<String> {
     let payloads = format!("{{\"type\":\"call\",\"tool_name\":\"{tool}\"}}\n").repeat(count);
+    sign(last, payloads, key)
+}
+
+/// A receipt for each payload, going on from `last`.
+pub fn log_of(last: Option<&String>, payloads: &[Value], key: &str) -> Vec<String> {
+    sign(last, payloads.iter().map(|payload| format!("{payload}\n")).collect(), key)
+}
+
+fn sign(last: Option<&String>, payloads: String, key: &str) -> Vec<String> {
     let Ok(Signable::ToolCalls(payloads)) =
         Signable::open(&Input::Files(vec![File::new("p", payloads)]))
     else {
@@ -28,7 +37,7 @@ fn signed(last: Option<&String>, count: usize, key: &str, tool: &str) -> Vec<Str
     String::from_utf8(log).unwrap().lines().map(str::to_owned).collect()
 }
 
-fn judge(files: &[&[String]], options: &Options) -> Value {
+pub fn judge(files: &[&[String]], options: &Options) -> Value {
     let file = |(index, lines): (usize, &&[String])| {
         File::new(format!("{index:02}.jsonl"), lines.join("\n"))
     };
@@ -470,4 +479,34 @@ fn a_bare_key_tells_an_edit_from_another_signer_where_it_can() {
         codes(&scratch.run("verify @chains/acta-edited.jsonl --key @keys/ci.pem --json").json()),
         ["edited"]
     );
+}
+
+#[test]
+fn a_second_gap_is_measured_from_its_own_start() {
+    let messages = |files: &[&[String]]| {
+        let report = judge(files, &Options::default());
+        let message = |(_, finding): (_, &Value)| finding["message"].as_str().unwrap().to_owned();
+        Vec::from_iter(findings(&report).into_iter().map(message))
+    };
+    let log = [0, 1, 3, 7, 8].map(|sequence| CHAIN[sequence].clone());
+    let first = "missing: 1 receipt before this one";
+    assert_eq!(messages(&[&log]), [first, "missing: 3 receipts before this one"]);
+    // The stretch between the gaps goes on in another file, so this one cannot tell the size.
+    let second = "missing: the receipt before this one is not among those that verified";
+    assert_eq!(messages(&[&log, &CHAIN[4..5]]), [first, second]);
+}
+
+#[test]
+fn a_head_proves_no_end_beside_a_wrong_count() {
+    let report = judge(&[&CHAIN], &ends(CHAIN.last(), Some(LENGTH + 1)));
+    assert_eq!(codes(&report), ["count-mismatch"]);
+    assert_eq!(report["items"][0]["end_proven"], false);
+}
+
+#[test]
+fn a_torn_tail_does_not_soften_a_failure() {
+    let lines = [CHAIN[0].clone(), "{}".to_owned(), CHAIN[1][..40].to_owned()];
+    let report = judge(&[&lines], &Options::default());
+    assert_eq!(faults(&report), [("wrong-shape", 2), ("torn-tail", 3)]);
+    assert_eq!(report["outcome"], "fail");
 }

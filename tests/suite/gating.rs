@@ -1,5 +1,6 @@
 //! The gate against a repository, with the `git` program as the oracle.
 
+mod bindings;
 mod honest;
 pub mod random_change;
 mod random_histories;

@@ -1,10 +1,12 @@
 //! Audits of real histories, which the `git` program lands by every method.
 
+mod deleted_branches;
 mod generator;
 mod matching;
 mod named;
 mod plan;
 mod random;
+mod reach;
 
 use serde_json::Value;
 
@@ -87,4 +89,16 @@ fn merge(scratch: &Scratch) -> String {
 fn prune(scratch: &Scratch) {
     scratch.git(&["reflog", "expire", "--expire=now", "--all"]);
     scratch.git(&["gc", "-q", "--prune=now"]);
+}
+
+/// Squashes `work` onto `main`.
+fn squash(scratch: &Scratch) {
+    scratch.git(&["checkout", "-q", "main"]);
+    scratch.git(&["merge", "-q", "--squash", "work"]);
+    scratch.commit("Squash", &[]);
+}
+
+#[track_caller]
+fn assert_statuses(run: &Run, statuses: &[&str]) {
+    assert_eq!(column(&run.json(), "status"), statuses);
 }

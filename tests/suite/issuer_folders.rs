@@ -144,3 +144,68 @@ fn explain_and_the_schemas_know_the_folders_files() {
         assert!(!jsonschema::is_valid(&schema, &json!({})));
     }
 }
+
+#[test]
+fn a_detached_signature_that_does_not_hold_takes_the_envelopes_credit_too() {
+    let scratch = folder();
+    let detached = scratch.read("q/receipts/b.json.sig.json");
+    scratch.write("q/receipts/a.json.sig.json", detached.replace("ed25519", "rsa"));
+    let report = scratch.run("verify q/receipts/a.json --json").expect(2, "").json();
+    assert_eq!(
+        (codes(&report), signers(&report)),
+        (vec!["unsupported-algorithm"], vec!["unsigned"])
+    );
+}
+
+#[test]
+fn what_nothing_checked_is_listed_as_not_covered() {
+    for (path, uncovered) in [
+        ("bundles/no-public-key", "anchor.dsse.json"),
+        ("issuer-folders/detached-without-key", "a.json.sig.json"),
+        ("issuer-folders/rejected", "a.json.approval.json"),
+        ("issuer-folders/ledger.jsonl", "reconUnexplained"),
+        ("issuer-folders/ledger-early-line.jsonl", "the first 1 line"),
+    ] {
+        let report = Scratch::new().run(&format!("verify @{path} --json")).expect(0, "").json();
+        assert!(list(&report["items"][0]["not_covered"]).contains(&json!(uncovered)), "{report}");
+    }
+}
+
+#[test]
+fn a_ledger_line_with_a_link_needs_its_own_hash() {
+    let link = format!(r#""prevHash":"sha256:{}""#, sha256("earlier"));
+    let line = hashed_line(&receipt()["contentHash"]).replace(r#""prevHash":null"#, &link);
+    Scratch::new().pipe(line, "verify -").expect(1, "[wrong-shape]");
+}
+
+#[test]
+fn a_pack_names_its_branch_and_says_which_copy_it_lacks() {
+    let scratch = Scratch::new();
+    let manifest = scratch.copy("issuer-folders/pack", "pack").read("pack/manifest.json");
+    scratch.run("verify pack").expect(0, "NOT in the pack");
+    let mut receipt = vector_json("issuer-folders/pack/receipt.json");
+    receipt["environment"].as_object_mut().unwrap().remove("policyHash");
+    scratch.write("pack/receipt.json", receipt.to_string());
+    scratch.run("verify pack").expect(0, "the manifest and the copies agree");
+    scratch.write("pack/manifest.json", manifest.replace("fix/invoice-rounding", "main"));
+    scratch.run("verify pack").expect(1, "[manifest-mismatch]");
+    scratch.write("pack/manifest.json", manifest.replace(r#""contract.yaml","#, ""));
+    std::fs::remove_file(scratch.path("pack/contract.yaml")).unwrap();
+    scratch.run("verify pack").expect(0, "NOT in the pack");
+}
+
+#[test]
+fn the_envelope_of_a_completion_receipt_is_verified() {
+    let scratch = Scratch::new();
+    scratch.copy("issuer-folders/whole", "q");
+    let seal =
+        |path| vector_json(&format!("issuer-folders/whole/{path}"))["contentHash"].to_string();
+    let mut envelope = vector_json("issuer-folders/whole/anchors/c.vreceipt.dsse.json");
+    let statement = STANDARD.decode(envelope["payload"].as_str().unwrap()).unwrap();
+    let statement = String::from_utf8(statement).unwrap();
+    let forged =
+        statement.replace(&seal("vreceipts/c.json"), &seal("receipts/a.json.completion.json"));
+    envelope["payload"] = STANDARD.encode(forged).into();
+    scratch.write("q/anchors/done.vreceipt.dsse.json", envelope.to_string());
+    assert_eq!(codes(&scratch.run("verify q --json").json()), ["bad-signature"]);
+}

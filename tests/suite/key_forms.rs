@@ -49,6 +49,38 @@ fn a_key_that_is_passed_over_gets_a_note() {
     run.expect(0, "passed over: a key that is not 32 bytes");
 }
 
+#[test]
+fn a_pem_block_hides_no_line_beside_it() {
+    let key = |name: &str| vector_text(&format!("keys/{name}")).trim().to_owned();
+    let (other, line) = (key("other.pem"), key("ci.pub"));
+    for (file, exit, words) in [
+        (format!("{other}\n{line}\n"), 0, "pinned"),
+        (format!("{line}\r\n{other}\r\n"), 0, "pinned"),
+        (format!("{other}\n{}\n", key("ci.did")), 0, "pinned"),
+        (format!("{other}\n# {line}\n"), 1, "[other-signer]"),
+        (format!("{}\n@revoked * {line}\n", key("ci.pem")), 2, "revoked or limited in time"),
+    ] {
+        Scratch::new().write("k", file).run("verify @bundles/signed --key k").expect(exit, words);
+    }
+}
+
+#[test]
+fn each_member_of_a_set_is_judged_by_its_own_marks() {
+    let ci = |members| crate::key_rules::jwk("ci", members);
+    for (second, exit, words) in [
+        (ci(json!({"key_ops": ["deriveKey", "verify"]})), 0, "pinned"),
+        (ci(json!({"d": "5ec2e7"})), 2, "a private key"),
+        (json!({"public_key": vector_text("keys/ci.hex").trim()}), 1, "[other-signer]"),
+    ] {
+        let set = json!({ "keys": [crate::key_rules::jwk("other", json!({})), second] });
+        let scratch = Scratch::new();
+        scratch
+            .write("k", set.to_string())
+            .run("verify @bundles/signed --key k")
+            .expect(exit, words);
+    }
+}
+
 fn public_rekor(name: &str) -> Value {
     let folder = std::env::var_os("PUBLIC_RECEIPTS").expect("PUBLIC_RECEIPTS is not set");
     let bytes = std::fs::read(PathBuf::from(folder).join("rekor").join(name)).unwrap();

@@ -1,8 +1,11 @@
 //! Revoked keys, the log's time, roles, and finding one key among many.
 
 use agent_receipt::{File, Options};
-use serde_json::json;
+use base64::Engine as _;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use serde_json::{Value, json};
 
+use crate::chains::{judge, log_of};
 use crate::facts::signed;
 use crate::support::*;
 
@@ -74,4 +77,99 @@ fn a_party_of_a_trade_signs_nothing_else() {
     let report = scratch.run(&format!("{both} --json")).json();
     assert_eq!((findings(&report)[0].0, codes(&report)), ("key-role", vec!["wrong-role"]));
     assert_eq!(report["items"][0]["signer"], "unsigned");
+}
+
+/// The public key of this label, with these further members.
+pub fn jwk(label: &str, mut members: Value) -> Value {
+    let key = ed25519_dalek::SigningKey::from_bytes(&test_seed(label)).verifying_key();
+    (members["kty"], members["crv"]) = ("OKP".into(), "Ed25519".into());
+    members["x"] = URL_SAFE_NO_PAD.encode(key).into();
+    members
+}
+
+pub fn pinning_set(keys: &[Value]) -> Options {
+    let mut options = Options::default();
+    options.keys.push(File::new("keys.json", json!({ "keys": keys }).to_string()));
+    options
+}
+
+fn at(minute: u8) -> String {
+    format!("2026-03-02T09:{minute:02}:00Z")
+}
+
+fn revoked(label: &str, minute: u8) -> Value {
+    jwk(label, json!({ "revoked_at": at(minute) }))
+}
+
+/// One chain, with a receipt for each key and minute.
+fn dated_log(calls: &[(&str, u8)]) -> Vec<String> {
+    let mut log = Vec::new();
+    for (key, minute) in calls {
+        log.extend(log_of(log.last(), &[json!({"type": "call", "timestamp": at(*minute)})], key));
+    }
+    log
+}
+
+#[test]
+fn the_earliest_revocation_holds() {
+    let log = dated_log(&[("a", 10), ("b", 11)]);
+    for copies in [[5, 30], [30, 5]] {
+        let keys = [revoked("a", copies[0]), revoked("a", copies[1]), jwk("b", json!({}))];
+        assert_eq!(codes(&judge(&[&log[..1]], &pinning_set(&keys))), ["key-revoked"]);
+    }
+    let report = judge(&[&log], &pinning_set(&[revoked("a", 30), revoked("b", 20)]));
+    assert_eq!(report["items"][0]["revoked_at"], at(20));
+}
+
+#[test]
+fn a_revoked_key_cannot_backdate_wherever_its_chain_is_cut_into_files() {
+    for order in [["late", "early"], ["early", "late"]] {
+        let log = dated_log(&[("ci", 1), ("ci", 20), ("ci", 2), (order[0], 3), (order[1], 4)]);
+        for (revoked_at, expected) in [(20, &["key-revoked"][..]), (21, &[])] {
+            let keys = [jwk("ci", json!({})), revoked("late", 30), revoked("early", revoked_at)];
+            for receipts_a_file in 1..=log.len() {
+                let files = Vec::from_iter(log.chunks(receipts_a_file));
+                let report = judge(&files, &pinning_set(&keys));
+                assert_eq!(codes(&report), expected, "{order:?}, {receipts_a_file} a file");
+            }
+        }
+    }
+}
+
+#[test]
+fn time_that_runs_backwards_is_noted_within_a_file_and_between_two() {
+    for (minute, is_noted) in [(9, true), (10, false)] {
+        let log = dated_log(&[("ci", 10), ("ci", minute)]);
+        for files in [&[&log[..]][..], &[&log[..1], &log[1..]]] {
+            let report = judge(files, &Options::default());
+            assert_eq!(report["outcome"], "pass");
+            assert_eq!(report.to_string().contains("Time runs backwards"), is_noted, "{report}");
+        }
+    }
+}
+
+#[test]
+fn neither_a_rotation_nor_a_partys_flag_outweighs_a_revocation() {
+    let scratch = Scratch::new();
+    let rotated = "verify @obsigna/rotated.jsonl --key @keys/ci.pem";
+    scratch.run(rotated).expect(0, "or one that it handed its chain to");
+    let trade =
+        "verify @trades/accepted.json --key @keys/requester.pem --worker-key @keys/worker.pem";
+    for (line, label) in [(rotated, "other"), (trade, "worker")] {
+        scratch.write("k.jwk", revoked(label, 0).to_string());
+        scratch.run(&format!("{line} --key k.jwk")).expect(1, "[key-revoked]");
+    }
+}
+
+#[test]
+fn a_log_in_which_a_party_signed_once_proves_nothing() {
+    let (scratch, log) = (Scratch::new(), dated_log(&[("ci", 1), ("worker", 2)]));
+    let keys = "--key @keys/ci.pem --key @keys/worker.pem --requester-key @keys/requester.pem";
+    scratch.write("calls.jsonl", log.join("\n"));
+    let line = format!("verify calls.jsonl @trades/accepted.json {keys} --count 2 --json");
+    let report = scratch.run(&line).expect(1, "").json();
+    assert_eq!(codes(&report), ["wrong-role"]);
+    let (item, totals) = (&report["items"][0], &report["tool_calls"]);
+    assert_eq!((&item["signer"], &item["end_proven"]), (&json!("unsigned"), &json!(false)));
+    assert_eq!((&item["calls"], &totals["activity"]["calls"]), (&json!({}), &json!(0)));
 }

@@ -10,6 +10,7 @@ mod approvals;
 mod cases;
 mod chains;
 mod containers;
+mod dialect_rules;
 mod edges;
 mod explain;
 mod facts;
@@ -31,6 +32,7 @@ mod public;
 mod recognition;
 mod recording;
 mod released;
+mod remarks;
 mod repackaging;
 mod reports;
 mod repositories;
@@ -39,8 +41,10 @@ mod scratch_repo;
 mod sealers;
 mod support;
 mod trees;
+mod unread;
 mod vectors;
 mod verifiers;
+mod work_rules;
 
 #[test]
 fn snapshots() {

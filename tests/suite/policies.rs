@@ -69,6 +69,7 @@ fn each_rule_of_the_example_can_fail() {
             "check-command",
         ),
         (json!({"contentHashes": []}), "policy-content", "content-missing"),
+        (json!({"touched": [], "contentHashes": []}), "policy-content", "content-missing"),
         (
             json!({"touched": ["src/a", "src/migrations/1.sql"]}),
             "policy-content",
@@ -148,6 +149,10 @@ fn a_policy_that_could_be_misread_is_refused() {
         ("[work]\ndeny_paths = ['a']\ndeny_paths = []", "duplicate key"),
         ("work.deny_paths = ['src\\**']", "backslash"),
         ("work.deny_paths = ['!a']", "exception"),
+        ("work.deny_paths = ['.env ']", "pattern"),
+        ("work.checks.' ' = 'true'", "needs a name and a command"),
+        ("key = [{name = ' ', signs = ['work'], file = 'a'}]", "`name` is empty"),
+        ("key = [{name = 'a', signs = ['work'], file = ' '}]", "either a `file` or a `value`"),
         ("work.deny_paths = ['../a']", "matches no path"),
         ("work.deny_paths = ['a[']", "malformed"),
         ("work.checks.test = ' '", "needs a name and a command"),
@@ -198,4 +203,33 @@ fn the_schema_takes_the_example_and_no_unknown_name() {
     for (right, wrong) in [("deny_paths", "deny"), ("signs", "sign"), ("[work]", "[works]")] {
         assert!(!fits(&EXAMPLE.replace(right, wrong)));
     }
+}
+
+#[test]
+fn only_the_word_deny_in_any_letter_case_is_a_denial() {
+    let verify = |call: Value, rule: &str| {
+        let log = crate::chains::log_of(None, &[call], "ci").join("\n");
+        let scratch = Scratch::new();
+        scratch.write("p.toml", format!("tool_calls.{rule} = ['shell', 'drop_*']"));
+        scratch.pipe(log, "verify - --policy p.toml")
+    };
+    for (rule, code) in [("deny_tools", "[tool-denied]"), ("approve_tools", "[approval-missing]")] {
+        let call = |word| json!({"type": "call", "tool_name": "drop_table", "decision": word});
+        for word in ["deny", "DENY", "Deny"] {
+            verify(call(word), rule).expect(0, "each verified call keeps to the policy");
+        }
+        for word in ["allow", "denied", "deny ", ""] {
+            verify(call(word), rule).expect(1, code);
+        }
+        verify(json!({"type": "call"}), rule).expect(1, code);
+    }
+}
+
+#[test]
+fn a_path_is_critical_if_any_pattern_holds_for_it() {
+    let mut options = Options::default();
+    let policy = File::new("p", "work.critical_paths = ['*.sql', 'deploy']");
+    options.policy = Some(Policy::parse(policy).unwrap());
+    let report = verify_files(bundle(json!({"touched": ["a.sql", "b.rs", "deploy/c"]})), &options);
+    assert_eq!(report.items()[0].critical_paths(), ["a.sql", "deploy/c"]);
 }

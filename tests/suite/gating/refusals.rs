@@ -196,7 +196,14 @@ fn two_deletions_passed_off_as_one_rename() {
 
 #[test]
 fn files_that_only_resemble_the_issuers_own() {
-    for path in [".agent-guard/contract.yaml", "src/.agent-guard/ledger.jsonl", "src/a.sig.json"] {
+    for path in [
+        ".agent-guard/contract.yaml",
+        "src/.agent-guard/ledger.jsonl",
+        "src/a.sig.json",
+        ".agent-guard/hooks/run.sh",
+        ".agent-guard/index.html",
+        ".agent-guard/proof-run.sh",
+    ] {
         let scratch = on_a_branch();
         scratch.commit("edit", &[("src/a.rs", "edited\n"), (path, "new\n")]);
         let mut receipt = Issuer::committed().measure(&scratch);
@@ -278,4 +285,16 @@ fn a_later_commit_that_changes_only_line_ends() {
     deliver(&scratch, "receipts", &Issuer::committed().with_hashes().measure(&scratch));
     scratch.commit("second", &[("src/a.rs", "edited\n")]);
     assert_refused(&scratch, "receipts", NONE_FOR_THE_COMMIT);
+}
+
+#[test]
+fn a_merge_that_undoes_the_targets_edit_of_a_denied_file() {
+    let scratch = on_a_branch();
+    scratch.commit("edit", &[("src/a.rs", "edited\n")]);
+    move_main_on(&scratch, &[("src/b.rs", "a fix\n")]);
+    scratch.git(&["merge", "-q", "--no-edit", "--strategy", "ours", "main"]);
+    deliver(&scratch, "receipts", &Issuer::committed_since("main").measure(&scratch));
+    assert_passes(&scratch, "receipts");
+    scratch.write("policy.toml", "work.deny_paths = ['src/b.rs']");
+    assert_refused(&scratch, "receipts --policy policy.toml", PATH_DENIED);
 }

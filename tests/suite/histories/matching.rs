@@ -2,18 +2,6 @@
 
 use super::*;
 
-/// Squashes `work` onto `main`.
-fn squash(scratch: &Scratch) {
-    scratch.git(&["checkout", "-q", "main"]);
-    scratch.git(&["merge", "-q", "--squash", "work"]);
-    scratch.commit("Squash", &[]);
-}
-
-#[track_caller]
-fn assert_statuses(run: &Run, statuses: &[&str]) {
-    assert_eq!(column(&run.json(), "status"), statuses);
-}
-
 /// Reverts the last commit and applies it again, then audits only the repeat.
 #[track_caller]
 fn assert_a_repeat_is_missing(scratch: &Scratch) {
@@ -129,4 +117,65 @@ fn merging_the_target_into_a_branch_does_not_hide_its_commits() {
     scratch.git(&["checkout", "-q", "main"]);
     scratch.git(&["merge", "-q", "--ff-only", "work"]);
     assert_statuses(&audit(&scratch, "--json"), &["missing", "covered"]);
+}
+
+#[test]
+fn an_idle_receipt_beside_a_used_one_does_not_free_their_branch() {
+    let scratch = started();
+    scratch.git(&["checkout", "-q", "-b", "work"]);
+    push(&scratch, "a");
+    deliver(&scratch, "receipts/idle", &Issuer::working_tree().measure(&scratch));
+    squash(&scratch);
+    assert_a_repeat_is_missing(&scratch);
+}
+
+#[test]
+fn a_younger_branch_does_not_hide_the_first_use_of_an_older_one() {
+    let scratch = started();
+    scratch.git(&["checkout", "-q", "-b", "work"]);
+    let first = push(&scratch, "a");
+    squash(&scratch);
+    scratch.git(&["revert", "--no-edit", "HEAD"]);
+    scratch.git(&["checkout", "-q", "-B", "work"]);
+    push(&scratch, "b");
+    squash(&scratch);
+    scratch.git(&["cherry-pick", &first]);
+    let run = verify(&scratch, "--repo repo --range main~2..main --json");
+    assert_statuses(&run, &["missing", "covered"]);
+}
+
+#[test]
+fn a_branch_covers_nothing_that_landed_before_it_began() {
+    let scratch = started();
+    scratch.commit("No receipt", &[("src/a", "a")]);
+    scratch.git(&["revert", "--no-edit", "HEAD"]);
+    scratch.git(&["checkout", "-q", "-b", "work"]);
+    push(&scratch, "a");
+    assert_statuses(&audit(&scratch, "--json"), &["missing", "missing"]);
+}
+
+#[test]
+fn a_squash_is_found_by_its_patch_alone() {
+    let scratch = started();
+    scratch.commit("Lines", &[("f", "1\n2\n3\n4\n5\n")]);
+    scratch.git(&["checkout", "-q", "-b", "work"]);
+    scratch.commit("Work", &[("f", "1\n2\n3\n4\nfive\n")]);
+    deliver(&scratch, "receipts/f", &Issuer::committed().measure(&scratch));
+    scratch.git(&["checkout", "-q", "main"]);
+    scratch.commit("Other work", &[("f", "one\n2\n3\n4\n5\n")]);
+    squash(&scratch);
+    assert_statuses(&audit(&scratch, "--json"), &["covered", "missing", "missing"]);
+}
+
+#[test]
+fn a_run_with_the_same_result_by_other_steps_is_no_rebase() {
+    let scratch = started();
+    scratch.git(&["checkout", "-q", "-b", "work"]);
+    push(&scratch, "a");
+    push(&scratch, "b");
+    scratch.git(&["checkout", "-q", "main"]);
+    scratch.commit("First", &[("src/a", "a"), ("unseen", "unseen")]);
+    scratch.git(&["rm", "-q", "unseen"]);
+    scratch.commit("Second", &[("src/b", "b")]);
+    assert_statuses(&audit(&scratch, "--json"), &["missing", "missing"]);
 }
