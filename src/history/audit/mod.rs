@@ -136,16 +136,25 @@ impl<'a> Audit<'a> {
         let commits_in =
             |own: &OwnCommit| own.fit().map_or(Ok(Vec::new()), |fit| self.commits_in(&fit.span));
         for (claim, commits) in parallel::try_map(&self.own, commits_in)?.into_iter().enumerate() {
-            // A span that never landed may still reach over commits that did, and vouches for none.
-            let landed = |fit: &&Fit| {
-                coverage.holds(fit.span.to)
-                    || population.end.is_none_or(|end| commits.contains(&end))
+            let Some(fit) = self.own[claim].fit() else { continue };
+            let runs_past_the_audit = || {
+                commits.iter().any(|commit| coverage.holds(*commit))
+                    && population.end.is_none_or(|end| commits.contains(&end))
             };
-            if let Some(fit) = self.own[claim].fit().filter(landed) {
+            // A span that never landed may still reach over commits that did, and vouches for none.
+            if coverage.holds(fit.span.to)
+                || runs_past_the_audit() && self.head_reaches(fit.span.to)?
+            {
                 coverage.record(commits, &self.cover_by(claim, fit));
             }
         }
         Ok(())
+    }
+
+    /// Only the repository's HEAD tells what landed after the audited changes.
+    fn head_reaches(&self, commit: Commit) -> Result<bool, Finding> {
+        let Ok(head) = self.repo.resolve("HEAD") else { return Ok(false) };
+        Ok(self.repo.merge_base(commit, head)? == Some(commit))
     }
 
     /// The commits that a span vouches for. Measuring from nothing, or from another line of history,

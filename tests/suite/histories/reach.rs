@@ -15,6 +15,23 @@ fn a_span_whose_end_did_not_land_covers_none_of_its_commits() {
 }
 
 #[test]
+fn a_span_that_runs_past_the_audited_changes_counts_once_it_has_landed() {
+    let scratch = started();
+    let last_audited = scratch.commit("Landed", &[("a", "untested")]);
+    scratch.write("commits.txt", &last_audited);
+    scratch.git(&["checkout", "-q", "-b", "work"]);
+    scratch.commit("Later", &[("a", "tested")]);
+    deliver(&scratch, "receipts/a", &Issuer::committed_since("start").measure(&scratch));
+    scratch.git(&["checkout", "-q", "main"]);
+    for (tip, status) in [("main", "missing"), ("work", "covered")] {
+        scratch.git(&["merge", "-q", "--ff-only", tip]);
+        for flags in [&format!("--range start..{last_audited}"), "--commits commits.txt"] {
+            assert_statuses(&verify(&scratch, &format!("--repo repo {flags} --json")), &[status]);
+        }
+    }
+}
+
+#[test]
 fn a_base_on_another_line_of_history_takes_in_no_earlier_commit() {
     let scratch = started();
     scratch.commit("No receipt", &[("unseen", "unseen")]);
