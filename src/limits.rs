@@ -15,6 +15,19 @@ pub const FILES: usize = 1_000_000;
 /// A name in an archive, with its folders. No common file system could unpack a longer one.
 pub const PATH_BYTES: usize = 4096;
 
+/// Folders around a name in an archive. The whole name is handled once for each of them.
+pub const FOLDER_DEPTH: usize = 100;
+
+/// What a tar holds between two members' data: long names, extended attributes and padding. The
+/// largest of those in use is the padding, at a few MiB.
+pub const TAR_HEADER_BYTES: u64 = 8 << 20;
+
+/// One pattern, which may be a whole path. Compiled, each byte of it can take a kilobyte.
+pub const PATTERN_BYTES: usize = PATH_BYTES;
+
+/// The patterns of one receipt's contract together. Real contracts have a few dozen short ones.
+pub const CONTRACT_PATTERN_BYTES: usize = 64 << 10;
+
 /// Containers inside one another, such as a gzipped log in a CI artifact in a quarter's zip.
 pub const CONTAINER_DEPTH: u8 = 3;
 

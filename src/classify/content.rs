@@ -41,14 +41,37 @@ pub fn of(entry: &Entry) -> Result<Content, Finding> {
     };
     let start = ascii_of(&file.start);
     let must_parse = json_name || resembles_receipts(&start);
-    if !must_parse && !matches!(start.trim_ascii_start(), [] | [b'{' | b'[', ..]) {
-        return Ok(Content::Other);
+    let may_hold_more = !must_parse && file.is_longer_than_start();
+    let mut content = match start.trim_ascii_start() {
+        [first, ..] if !must_parse && !b"{[".contains(first) => Ok(Content::Other),
+        _ => of_values(file.entry.clone(), file.into_pieces(), must_parse),
+    };
+    if may_hold_more && matches!(content, Ok(Content::Other)) {
+        content = past_the_start(entry, &start);
     }
-    let content = of_values(file.entry.clone(), file.into_pieces(), must_parse);
     if json_name || !matches!(content, Ok(Content::Other | Content::Empty)) {
         entry.identify_input();
     }
     content
+}
+
+/// Searches a file that starts as something else for a zip, or a line that is a receipt.
+fn past_the_start(entry: &Entry, start: &[u8]) -> Result<Content, Finding> {
+    let Opened::Plain(file) = entry.open()? else { return Ok(Content::Other) };
+    let is_utf16 = matches!(file.start[..], [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..]);
+    let mut is_plain_text = (is_utf16 || !file.start.contains(&0)) && !is_markup(start);
+    let unpacked = file.entry.clone();
+    let has_receipt = file.search(|stretch| {
+        let text = if is_plain_text { ascii_of(stretch) } else { return false };
+        is_plain_text = !lines(&text).any(is_code_fence);
+        // The first line may have lost its beginning.
+        is_plain_text && lines(&text).skip(1).any(is_receipt_line)
+    })?;
+    if !has_receipt {
+        return Ok(Content::Other);
+    }
+    let (pieces, _) = unpacked.pieces()?;
+    of_values(unpacked, pieces, true)
 }
 
 /// Enough to find JSON's marks, in UTF-8 or UTF-16 and behind any byte-order mark.
@@ -59,19 +82,31 @@ fn ascii_of(start: &[u8]) -> Vec<u8> {
 
 /// Whether text is receipts that are damaged or framed, rather than prose or a page that quotes one.
 fn resembles_receipts(start: &[u8]) -> bool {
-    let is_markup = matches!(start.trim_ascii_start(), [b'<', b'!' | b'?' | b'a'..=b'z', ..]);
-    let lines = || {
-        start.split(|byte| *byte == b'\n').map(<[u8]>::trim_ascii).filter(|line| !line.is_empty())
-    };
     let is_json = |line: &&[u8]| {
         memchr::memmem::find(line, b"\":").is_some()
             || line.iter().all(|byte| b"{}[],".contains(byte))
     };
-    !is_markup
+    !is_markup(start)
         && names_a_receipt(start)
-        && !lines().any(|line| line.starts_with(b"```"))
-        && (2 * lines().filter(is_json).count() >= lines().count()
-            || lines().any(|line| line.starts_with(b"{") && names_a_receipt(line)))
+        && !lines(start).any(is_code_fence)
+        && (2 * lines(start).filter(is_json).count() >= lines(start).count()
+            || lines(start).any(is_receipt_line))
+}
+
+fn is_markup(start: &[u8]) -> bool {
+    matches!(start.trim_ascii_start(), [b'<', b'!' | b'?' | b'a'..=b'z', ..])
+}
+
+fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    text.split(|byte| *byte == b'\n').map(<[u8]>::trim_ascii).filter(|line| !line.is_empty())
+}
+
+fn is_code_fence(line: &[u8]) -> bool {
+    line.starts_with(b"```")
+}
+
+fn is_receipt_line(line: &[u8]) -> bool {
+    line.starts_with(b"{") && names_a_receipt(line)
 }
 
 /// Reads until it knows what the file is.

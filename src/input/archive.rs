@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::disk::link_leads_out;
 use super::entry::Obstacle;
+use super::intake::Intake;
 use super::source::Source;
 use crate::limits;
 use crate::verdict::{Code, Finding};
@@ -41,8 +42,10 @@ pub fn normalised(members: Vec<Member>) -> Result<Vec<Resolved>, Finding> {
         if name.contains('\0') {
             return Err(ambiguous(&name, "holds a zero byte"));
         }
-        if name.len() > limits::PATH_BYTES {
-            let message = format!("a name in it is longer than {} bytes", limits::PATH_BYTES);
+        check_length(name.as_bytes())?;
+        if parts.len() > limits::FOLDER_DEPTH + 1 {
+            let message =
+                format!("a name in it is more than {} folders deep", limits::FOLDER_DEPTH);
             return Err(Finding::new(Code::PastLimit, message));
         }
         let is_folder = matches!(content, Content::Folder);
@@ -59,6 +62,38 @@ pub fn normalised(members: Vec<Member>) -> Result<Vec<Resolved>, Finding> {
         file: (!matches!(content, Content::Folder)).then(|| follow(name, &by_name)),
     };
     Ok(by_name.iter().map(resolved).collect())
+}
+
+pub fn check_length(name: &[u8]) -> Result<(), Finding> {
+    if name.len() <= limits::PATH_BYTES {
+        return Ok(());
+    }
+    let message = format!("a name in it is longer than {} bytes", limits::PATH_BYTES);
+    Err(Finding::new(Code::PastLimit, message))
+}
+
+/// Counts what unpacking would make beyond the archive's own entries: the folders that names only
+/// imply, and a copy of a file for each link to it.
+pub fn count_implied(members: &[Resolved], length: u64, intake: &Intake) -> Result<(), Finding> {
+    let is_listed = |name| members.binary_search_by_key(&name, |member| &*member.name).is_ok();
+    let (mut previous, mut stored) = ("", 0_u64);
+    for Resolved { name, file } in members {
+        // The names are sorted, so those in one folder follow one another.
+        let shared = name.bytes().zip(previous.bytes()).take_while(|(a, b)| a == b).count();
+        for (end, _) in name.match_indices('/').filter(|(end, _)| *end >= shared) {
+            if !is_listed(&name[..end]) {
+                intake.count_file()?;
+            }
+        }
+        previous = name;
+        stored = stored.saturating_add(match file {
+            Some(Ok(Source::Part(data))) => data.length(),
+            Some(Ok(Source::Zipped(entry))) => entry.data.length(),
+            _ => 0,
+        });
+    }
+    let copied = usize::try_from(stored.saturating_sub(length)).unwrap_or(usize::MAX);
+    Ok(intake.count_unpacked(copied)?)
 }
 
 fn follow(name: &str, members: &BTreeMap<String, Content>) -> Result<Source, Arc<Obstacle>> {

@@ -51,10 +51,35 @@ impl Plain {
     pub fn into_pieces(self) -> Pieces {
         pieces_of(Box::new(Cursor::new(self.start).chain(self.rest)))
     }
+
+    pub fn is_longer_than_start(&self) -> bool {
+        self.start.len() as u64 == START
+    }
+
+    /// Whether `is_found` holds for some stretch of its first 64 MiB. The stretches overlap, so
+    /// that any 64 KiB lie wholly in one. An error if the file turns out to end as a zip.
+    pub fn search(mut self, mut is_found: impl FnMut(&[u8]) -> bool) -> Result<bool, Finding> {
+        const STEP: usize = 1 << 20;
+        let (mut stretch, mut has_zip_entry) = (self.start, false);
+        for _ in 0..limits::DOCUMENT_BYTES / STEP {
+            stretch.drain(..stretch.len().saturating_sub(zip::END_BYTES));
+            let length = self.rest.by_ref().take(STEP as u64).read_to_end(&mut stretch)?;
+            has_zip_entry |= zip::starts_later(&stretch);
+            if is_found(&stretch) {
+                return Ok(true);
+            } else if length < STEP {
+                // Many a program has an entry's first bytes among its constants.
+                has_zip_entry &= zip::ends(&stretch);
+                break;
+            }
+        }
+        if has_zip_entry { Err(unsupported(ZIP_BEHIND)) } else { Ok(false) }
+    }
 }
 
 impl Entry {
     pub fn open(&self) -> Result<Opened, Finding> {
+        self.intake.check_file_count()?;
         let (mut entry, mut just_gunzipped) = (self.clone(), false);
         loop {
             let source = entry.source()?.clone();
@@ -79,12 +104,14 @@ impl Entry {
             // A .tar.gz is one container to its users.
             let is_tar_gz = just_gunzipped && tar::starts(&start);
             let depth = if is_tar_gz { entry.depth } else { one_deeper(entry.depth)? };
-            let members = list_members(&source.stored(&entry.intake)?, &entry.intake)?;
+            let stored = source.stored(&entry.intake)?;
+            let members = list_members(&stored, &entry.intake)?;
             if entry.intake.wants_digest() && matches!(source, Source::Whole(_)) {
                 io::copy(&mut rest, &mut io::sink())?;
             }
             entry.identify_input();
             let (path, members) = (entry.path().to_owned(), archive::normalised(members)?);
+            archive::count_implied(&members, stored.length(), &entry.intake)?;
             return Ok(Opened::Archive(Folder::in_archive(path, members, depth, &entry.intake)));
         }
     }
@@ -115,12 +142,16 @@ fn refuse_unread_container(start: &[u8]) -> Result<(), Finding> {
     let message = match packed.or(is_bzip2.then_some("bzip2")) {
         Some(name) => format!("packed with {name}; only zip, tar and gzip are opened"),
         None if ENCRYPTED.iter().any(|magic| start.starts_with(magic)) => "encrypted".to_owned(),
-        None if zip::starts_later(start) => {
-            "a zip behind other data, as in a self-extracting one".to_owned()
-        }
+        None if zip::starts_later(start) => ZIP_BEHIND.to_owned(),
         None => return Ok(()),
     };
-    Err(Finding::new(Code::UnsupportedFormat, message).next(UNPACK_IT))
+    Err(unsupported(&message))
+}
+
+const ZIP_BEHIND: &str = "a zip behind other data, as in a self-extracting one";
+
+fn unsupported(container: &str) -> Finding {
+    Finding::new(Code::UnsupportedFormat, container).next(UNPACK_IT)
 }
 
 /// SQLite keeps its tables' definitions at the start of the file.

@@ -34,24 +34,25 @@ impl<D: Read> Read for Unpacking<D> {
 
 /// Every member of a gzip file. Unlike `MultiGzDecoder`, it accepts the zeros with which some tar
 /// programs pad their output.
-pub struct Gunzip<R>(Option<GzDecoder<R>>);
+pub struct Gunzip(GzDecoder<Box<dyn BufRead + Send>>);
 
-impl<R: BufRead> Gunzip<R> {
-    pub fn new(packed: R) -> Self {
-        Self(Some(GzDecoder::new(packed)))
+impl Gunzip {
+    pub fn new(packed: impl BufRead + Send + 'static) -> Self {
+        Self(GzDecoder::new(Box::new(packed)))
     }
 }
 
-impl<R: BufRead> Read for Gunzip<R> {
+impl Read for Gunzip {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
-        while let Some(member) = self.0.as_mut().filter(|_| !out.is_empty()) {
-            if let length @ 1.. = member.read(out)? {
+        loop {
+            let length = self.0.read(out)?;
+            if length > 0 || out.is_empty() || !skip_zeros(self.0.get_mut())? {
                 return Ok(length);
             }
-            let more = skip_zeros(member.get_mut())?;
-            self.0 = self.0.take().filter(|_| more).map(|done| GzDecoder::new(done.into_inner()));
+            // A new decoder for each member would cost far more than a small member does.
+            let rest = std::mem::replace(self.0.get_mut(), Box::new(io::empty()));
+            self.0.reset(rest);
         }
-        Ok(0)
     }
 }
 

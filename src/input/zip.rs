@@ -31,6 +31,14 @@ pub fn starts_later(start: &[u8]) -> bool {
         .any(|at| matches!(start[at + 4..], [10 | 20 | 45, 0, ..]))
 }
 
+/// The record that ends a zip, with its longest comment.
+pub const END_BYTES: usize = 22 + u16::MAX as usize;
+
+/// Whether that record stands where unpackers look for it.
+pub fn ends(end: &[u8]) -> bool {
+    memchr::memmem::find(&end[end.len().saturating_sub(END_BYTES)..], b"PK\x05\x06").is_some()
+}
+
 pub fn members(zip: &Part, intake: &Arc<Intake>) -> Result<Vec<Member>, Finding> {
     let broken = |error: rawzip::Error| damaged("zip", error);
     let [mut buffer, mut header] = [(); 2].map(|()| vec![0; rawzip::RECOMMENDED_BUFFER_SIZE]);

@@ -36,6 +36,9 @@ impl TryFrom<String> for Pattern {
                 Err(error) => format!("is malformed: {error}"),
             }
         };
-        Err(format!("the pattern `{text}` {fault}"))
+        // A long pattern would push its fault out of the message.
+        let start = &text[..text.floor_char_boundary(80)];
+        let cut = if start.len() < text.len() { "..." } else { "" };
+        Err(format!("the pattern `{start}{cut}` {fault}"))
     }
 }

@@ -59,11 +59,51 @@ fn a_tar_that_unpackers_would_disagree_about_is_refused() {
 }
 
 #[test]
+fn a_volume_label_is_no_member() {
+    let mut label = tar::Header::new_old();
+    label.as_old_mut().name[..2].copy_from_slice(b"Q3");
+    label.as_old_mut().linkflag = *b"V";
+    label.as_old_mut().size = [0; 12];
+    label.set_cksum();
+    let members = raw_tar(&[(EntryType::Regular, "a", &vector_text("chains/lesson.jsonl"))]);
+    let run = verify([label.as_bytes(), &members[..]].concat());
+    assert!(!run.expect(0, "6 tool calls").stdout.contains("Q3"));
+}
+
+#[test]
+fn a_receipt_or_a_zip_is_seen_however_far_into_a_file_it_starts() {
+    let log = vector_text("chains/lesson.jsonl");
+    let archive = zip([("a".to_owned(), log.as_bytes())]);
+    // The second puts it across the end of the first stretch that is searched.
+    for length in [20_000, (1 << 20) + (16 << 10) - 4] {
+        let filler = |line: &str| line.repeat(length)[..length - 1].to_owned() + "\n";
+        let text = filler("started\n");
+        let utf16 = format!("\u{feff}{text}{log}");
+        for (bytes, exit) in [
+            ((text.clone() + &log).into_bytes(), 1),
+            ((filler("[INFO] started\n") + &log).into(), 1),
+            (gzip(text.clone() + &log), 1),
+            (utf16.encode_utf16().flat_map(u16::to_le_bytes).collect(), 1),
+            ([text.as_bytes(), &archive].concat(), 2),
+            ([&vec![0; length], &archive[..]].concat(), 2),
+            ([text.as_bytes(), &archive[..30]].concat(), 0),
+            (format!("{text}```\n{log}```\n").into(), 0),
+            (format!("<html>{text}{log}").into(), 0),
+        ] {
+            let scratch = Scratch::new();
+            scratch.copy("bundles/signed", "t/b").write("t/x", bytes);
+            scratch.run("verify t").expect(exit, "t/x");
+        }
+    }
+}
+
+#[test]
 fn every_member_of_a_gzip_is_read() {
     let log = vector_text("chains/lesson.jsonl");
     let (start, rest) = log.as_bytes().split_at(700);
     let members = [gzip(start), gzip(rest)].concat();
     verify([&members[..], &[0; 600]].concat()).expect(0, "6 tool calls");
+    verify([gzip("").repeat(1000), members.clone()].concat()).expect(0, "6 tool calls");
     verify([&members[..], b"more"].concat()).expect(2, "damaged or cut short");
     verify(&members[..members.len() - 4]).expect(2, "damaged or cut short");
 }

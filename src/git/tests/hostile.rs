@@ -1,4 +1,5 @@
 use super::*;
+use crate::object_id::ObjectId;
 
 impl Scratch {
     fn store(&self, kind: &str, bytes: &[u8]) -> String {
@@ -118,4 +119,51 @@ fn a_damaged_pack_gives_the_true_answer_or_an_error() {
         scratch.overwrite(path, &whole);
     }
     assert!(errors > 200, "{errors}");
+}
+
+/// Writes a pack and its index of version 1. Object N has the id of twenty bytes N + 1. The first is
+/// a blob of `base`, and each other is a delta on the object with the number given.
+fn write_pack(scratch: &Scratch, base: &[u8], deltas: &[(u8, Vec<u8>)]) -> ObjectId {
+    let count = 1 + deltas.len() as u32;
+    let mut pack = [*b"PACK", 2_u32.to_be_bytes(), count.to_be_bytes()].concat();
+    let mut index = Vec::from_iter((0..256).flat_map(|first| count.min(first).to_be_bytes()));
+    let deltas = deltas.iter().map(|(on, delta)| (7, vec![on + 1; 20], &delta[..]));
+    for (id, (kind, on, bytes)) in (1..).zip([(3, Vec::new(), base)].into_iter().chain(deltas)) {
+        index.extend([&(pack.len() as u32).to_be_bytes()[..], &[id; 20]].concat());
+        pack.push(0x80 | kind << 4 | bytes.len() as u8 & 0x0f);
+        pack.extend([size(bytes.len() as u64 >> 4), on].concat());
+        let mut packed = flate2::write::ZlibEncoder::new(&mut pack, Default::default());
+        packed.write_all(bytes).and_then(|()| packed.try_finish()).unwrap();
+    }
+    for (name, bytes) in [("p.pack", [pack, vec![0; 20]]), ("p.idx", [index, vec![0; 40]])] {
+        fs::write(scratch.path(".git/objects/pack").join(name), bytes.concat()).unwrap();
+    }
+    ObjectId::from_bytes(&[count as u8; 20]).unwrap()
+}
+
+fn size(number: u64) -> Vec<u8> {
+    match number {
+        0..0x80 => vec![number as u8],
+        _ => [vec![number as u8 | 0x80], size(number >> 7)].concat(),
+    }
+}
+
+#[test]
+fn deltas_that_swell_or_never_end_are_refused() {
+    const PART: u64 = 64 << 10;
+    // Each byte 0x80 copies the first 64 KiB of the base.
+    let delta = |from, to, copies| [size(from), size(to), vec![0x80; copies]].concat();
+    let most = 384 * PART;
+    let swell = |on: u8| (on, delta(if on == 0 { PART } else { most }, most, 384));
+    for (deltas, code, fault) in [
+        (vec![(0, delta(PART, 1 << 36, 1 << 20))], Code::PastLimit, "too large"),
+        (vec![(0, delta(PART, PART, 1 << 20))], Code::Unreadable, "a delta is malformed"),
+        (Vec::from_iter((0..200).map(swell)), Code::PastLimit, "too large"),
+        (vec![(2, delta(PART, PART, 1)), (1, delta(PART, PART, 1))], Code::Unreadable, "not end"),
+        (vec![(0, delta(PART, PART, 1))], Code::Unreadable, "does not match its id"),
+    ] {
+        let scratch = Scratch::new("sha1");
+        let last = write_pack(&scratch, &[0; PART as usize], &deltas);
+        refused(scratch.open().blob(last), code, fault);
+    }
 }
