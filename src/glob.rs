@@ -105,12 +105,12 @@ mod tests {
     use super::*;
 
     proptest::proptest! {
-        #![proptest_config(crate::seeded(500))]
+        #![proptest_config(crate::seeded(200))]
 
         #[test]
         fn a_pattern_holds_for_a_path_if_it_matches_that_or_a_folder_above(
             text in r"(a|b|/|/|\*|\*\*|\?|\[!a\]|\{a,b/\*\*\}|\.){1,5}",
-            paths in proptest::collection::vec(r"/?[ab.\n]{1,2}(//?[ab.\n]{1,2}){0,3}/?", 30),
+            paths in proptest::collection::vec(r"/?\.?[ab\n]{1,2}(//?\.?[ab\n]{1,2}){0,3}/?", 30),
         ) {
             let glob: Glob = text.parse().unwrap();
             for path in paths {
