@@ -81,3 +81,11 @@ impl serde::Serialize for Digest {
         serializer.collect_str(self)
     }
 }
+
+impl<'de> serde::Deserialize<'de> for Digest {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let text = String::deserialize(deserializer)?;
+        Self::from_hex(&text)
+            .ok_or_else(|| serde::de::Error::custom("not 64 lower-case hex digits"))
+    }
+}

@@ -1,12 +1,17 @@
 //! Work on every core, with the results in their order. Where no thread can start, it is done on
 //! the caller's.
 
-use std::sync::LazyLock;
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| ThreadPoolBuilder::new().build().ok());
+
+/// Nothing here panics, so no lock is ever poisoned.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 /// One item starts no threads, which take longer than verifying one bundle.
 fn pool_for(items: usize) -> Option<&'static ThreadPool> {

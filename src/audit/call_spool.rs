@@ -21,17 +21,12 @@ pub const CHUNK: usize = 64 << 10;
 #[derive(Serialize, Deserialize)]
 pub struct Record {
     pub at: Position,
-    pub hash: [u64; 4],
+    pub hash: Digest,
     pub time: Option<Timestamp>,
     pub agent: Option<String>,
     pub tool: Option<String>,
     pub decision: Option<String>,
     pub has_value: bool,
-}
-
-pub fn words_of(hash: Digest) -> [u64; 4] {
-    let (words, _) = hash.0.as_chunks();
-    std::array::from_fn(|index| u64::from_le_bytes(words[index]))
 }
 
 pub struct CallSpool {
@@ -73,8 +68,6 @@ impl KeptCalls for CallSpool {
         take: Take<CallRow>,
     ) -> io::Result<()> {
         self.replay(is_sound, &mut |path, Record { at, hash, time, agent, tool, decision, .. }| {
-            let bytes = hash.map(u64::to_le_bytes);
-            let hash = Digest(std::array::from_fn(|index| bytes[index / 8][index % 8]));
             let (signer, path) = (self.signer, path.to_owned());
             take(CallRow { time, agent, tool, decision, approved_by: None, signer, hash, path, at })
         })

@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 use std::io;
 use std::ops::Range;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
-use super::call_spool::{CHUNK, Record, words_of};
+use super::call_spool::{CHUNK, Record};
 use super::settings::Settings;
 use crate::input::Spool;
+use crate::parallel::lock;
 use crate::report::Item;
 use crate::tool_call::activity::{Activity, CallKind};
 use crate::tool_call::approval::{Approved, Pairs};
@@ -79,7 +80,7 @@ impl<'a> Watch<'a> {
         }
         let has_value = self.settings.values.as_ref().is_some_and(|values| values.tie(&one.call));
         let VerifiedCall { at, hash, call: Call { time, agent, tool, decision, .. }, .. } = one;
-        let record = Record { at, hash: words_of(hash), time, agent, tool, decision, has_value };
+        let record = Record { at, hash, time, agent, tool, decision, has_value };
         if self.round.spool.is_some() {
             // A record has only names and numbers, and a Vec takes every write.
             let _ = serde_json::to_writer(&mut self.chunk, &record);
@@ -102,7 +103,7 @@ impl<'a> Watch<'a> {
 
     pub fn finish(mut self) -> Option<Box<Kept>> {
         self.spool_chunk();
-        let mut all = self.round.totals.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut all = lock(&self.round.totals);
         all.activity.merge(self.totals.activity);
         all.without_value += self.totals.without_value;
         all.error = all.error.take().or(self.totals.error);

@@ -118,8 +118,9 @@ fn judge(files: &[LogFile], expected: &Expected, settings: &Settings) -> Judged 
         let (mut reading, mut watch) = (Reading::new(examiner, cuts), Watch::new(round, settings));
         let examine = |pieces: &[_]| examiner.examine(pieces);
         let interruption = stream::each(file, &settings.options.progress, examine, |line| {
-            reading.push(line);
-            reading.verified.take().into_iter().for_each(|call| watch.take(call));
+            if let Some(call) = reading.push(line) {
+                watch.take(call);
+            }
         });
         let (log, mut read) = reading.finish(interruption.err());
         read.only_call = read.only_call.filter(|_| files.len() == 1);

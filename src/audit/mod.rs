@@ -6,13 +6,13 @@ mod change;
 mod commit_list;
 mod copies;
 mod documents;
+mod empty_files;
 mod history;
 mod ledgers;
 mod logs;
 mod policy;
 mod repo;
 mod roles;
-mod rotation;
 mod settings;
 mod stream;
 mod values;
@@ -55,7 +55,7 @@ fn run(inputs: &[Input], options: &Options, gate: Option<GateRequest>) -> Report
     let opened = Vec::from_iter(inputs.iter().map(|input| (input, Intake::new(options.digests))));
     let found = parallel::map(&opened, |(input, intake)| classify(input, &options.exclude, intake));
     let mut artifacts = Vec::from_iter(found.into_iter().flatten());
-    report.notes = rotation::settle_empty_files(&mut artifacts);
+    report.notes = empty_files::settle(&mut artifacts);
 
     // The heads that ledgers take are no demand on anything else.
     let is_log = |artifact: &Artifact| matches!(artifact, Artifact::Log(_));
@@ -88,6 +88,13 @@ fn check_inputs(inputs: &[Input]) -> Result<(), Finding> {
     }
 }
 
+/// The artifacts of one kind are verified together.
+enum Kind {
+    Document,
+    Log,
+    Ledger,
+}
+
 /// Fills in the items, in the order of the artifacts.
 fn verify_all(
     artifacts: Vec<Artifact>,
@@ -95,19 +102,22 @@ fn verify_all(
     settings: &Settings,
     report: &mut Report,
 ) {
-    let kind = |artifact: &Artifact| match artifact {
-        Artifact::Document(_) => Some(0_u8),
-        Artifact::Log(_) => Some(1),
-        Artifact::Ledger(_) => Some(2),
-        _ => None,
-    };
-    let order = Vec::from_iter(artifacts.iter().filter_map(kind));
     let (mut documents, mut logs, mut ledgers) = (Vec::new(), Vec::new(), Vec::new());
+    let mut order = Vec::new();
     for artifact in artifacts {
         match artifact {
-            Artifact::Document(document) => documents.push(document),
-            Artifact::Log(log) => logs.push(log),
-            Artifact::Ledger(ledger) => ledgers.push(ledger),
+            Artifact::Document(document) => {
+                order.push(Kind::Document);
+                documents.push(document);
+            }
+            Artifact::Log(log) => {
+                order.push(Kind::Log);
+                logs.push(log);
+            }
+            Artifact::Ledger(ledger) => {
+                order.push(Kind::Ledger);
+                ledgers.push(ledger);
+            }
             Artifact::Other(path) | Artifact::Empty(path) => report.other_files.push(path),
             Artifact::Excluded(excluded) => report.excluded.push(excluded),
         }
@@ -120,12 +130,13 @@ fn verify_all(
     });
     let logs = logs::examine(logs, order.len() == 1, settings, report);
     let ledgers = ledgers::examine(&ledgers, ledger_heads, &documents);
+    // A run of one kind is spared a second list of its items.
     report.items = match order.len() {
         all if all == logs.len() => logs,
         all if all == documents.len() => documents,
         _ => {
             let mut kinds = [documents, logs, ledgers].map(Vec::into_iter);
-            order.into_iter().filter_map(|kind| kinds[usize::from(kind)].next()).collect()
+            order.into_iter().filter_map(|kind| kinds[kind as usize].next()).collect()
         }
     };
 }

@@ -132,9 +132,6 @@ impl Values {
         if self.others > 0 {
             message += &format!("; {} not JSON, and not read", counted(self.others, "file"));
         }
-        Check {
-            message: message.clone().into(),
-            ..Check::unless(CheckId::CallValues, findings, message)
-        }
+        Check::summed_up(CheckId::CallValues, findings, message)
     }
 }

@@ -202,5 +202,5 @@ impl<K, V> quick_cache::Weighter<K, Arc<V>> for BySize<V> {
 fn sized_cache<K: Eq + std::hash::Hash, V>(size: fn(&V) -> usize) -> SizedCache<K, V> {
     // Few expected items mean few shards, and so room in each for the tree of a very large folder.
     const ITEMS: usize = 256;
-    Cache::with_weighter(ITEMS, 96 << 20, BySize(size))
+    Cache::with_weighter(ITEMS, 32 << 20, BySize(size))
 }

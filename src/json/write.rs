@@ -19,7 +19,7 @@ pub fn stable(json: &Json) -> String {
     Writer::new(KeyOrder::Stable).value(json).take()
 }
 
-/// The hash of [`stable`].
+/// The hash of [`stable`], which line ends and indentation do not change.
 pub fn stable_digest(json: &Json) -> Digest {
     Digest::of(stable(json))
 }

@@ -2,13 +2,15 @@
 
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use curve25519_dalek::EdwardsPoint;
 use ed25519_dalek::VerifyingKey;
 
 use super::tables::KeyTable;
 use super::{Keyring, PublicKey, Signature};
+
+use crate::parallel::lock;
 
 /// A table costs about as much to build as it saves on this many signatures.
 const USES_BEFORE_TABLE: usize = 100;
@@ -52,7 +54,7 @@ impl Verifier {
         hints: [Option<PublicKey>; 2],
         pinned: &Keyring,
     ) -> Option<PublicKey> {
-        let last_found = || self.last_found.lock().unwrap_or_else(PoisonError::into_inner);
+        let last_found = || lock(&self.last_found);
         let signed = |key: &PublicKey| self.holds(Claim { key: *key, message, signature });
         let last = last_found().filter(|key| pinned.contains(*key));
         let mut likely = Vec::from_iter(hints.into_iter().chain([last]).flatten());
@@ -93,7 +95,7 @@ impl Verifier {
 
     /// The parsed key, or nothing if its bytes are no curve point.
     fn meet(&self, key: PublicKey, uses: usize) -> Option<Arc<KnownKey>> {
-        let keys = || self.keys.lock().unwrap_or_else(PoisonError::into_inner);
+        let keys = || lock(&self.keys);
         let met_before = keys().get(&key).cloned();
         let known = match met_before {
             Some(known) => known,

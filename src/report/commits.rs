@@ -155,10 +155,7 @@ impl Report {
         };
         let message =
             format!("{} of {all} covered{how}", grouped(commits.len() - findings.count()));
-        self.checks.push(Check {
-            message: message.clone().into(),
-            ..Check::unless(CheckId::CommitCoverage, findings, message)
-        });
+        self.checks.push(Check::summed_up(CheckId::CommitCoverage, findings, message));
         self.commits = commits;
     }
 

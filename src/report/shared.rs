@@ -3,7 +3,9 @@
 
 use std::collections::VecDeque;
 use std::ops::{Deref, DerefMut};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
+
+use crate::parallel::lock;
 
 /// A list that is copied only when it is changed.
 #[derive(Clone, Debug)]
@@ -22,7 +24,7 @@ impl<T: Clone + PartialEq> Recent<T> {
     }
 
     pub fn share(&self, mut list: Vec<T>) -> Shared<T> {
-        let mut recent = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut recent = lock(&self.0);
         if let Some(same) = recent.iter().find(|other| ***other == list) {
             return same.clone();
         }

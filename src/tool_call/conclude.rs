@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 
 use super::facts::{ChainFacts, ChainTotals};
-use super::reading::{Faults, Read};
+use super::faults::Faults;
+use super::reading::Read;
 use crate::chain::{Beginning, Chain, Diagnosis, Expected, Joined, Log, Verdict, Worded};
 use crate::examination::Examination;
 use crate::trust::{Trust, WINDOW_CAVEAT};

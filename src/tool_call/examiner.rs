@@ -1,7 +1,7 @@
 //! Judges each receipt of a log by itself: its shape, and which key signed it.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use serde::de::IgnoredAny;
 
@@ -12,6 +12,7 @@ use crate::digest::Digest;
 use crate::file::parse_utf8;
 use crate::json::{Piece, Position};
 use crate::key::{Claim, Keyring, PublicKey};
+use crate::parallel::lock;
 use crate::trust::Trust;
 use crate::verdict::{Code, Finding};
 
@@ -186,7 +187,7 @@ impl<'a> Examiner<'a> {
 
     fn likeliest(&self, one: &Examined) -> Option<Attempt> {
         let (kid, rules) = (one.kid(), one.receipt.dialect.rules);
-        let last = self.last_good().get(kid.unwrap_or_default()).copied();
+        let last = lock(&self.last_good).get(kid.unwrap_or_default()).copied();
         let rule = last.map(|last| last.rule).filter(|rule| rules.contains(rule));
         let handed = self.rotations.key_for(&one.receipt.stated).map(|handed| handed.key);
         let key = handed.or(last.map(|last| last.key).filter(|key| self.may_sign(one, *key)));
@@ -238,16 +239,12 @@ impl<'a> Examiner<'a> {
             one.claim(*attempt).is_some_and(|claim| self.trust.verifier.holds(claim))
         };
         let good = attempts.filter(|attempt| Some(*attempt) != one.guess).find(holds)?;
-        let mut last_good = self.last_good();
+        let mut last_good = lock(&self.last_good);
         if last_good.len() >= Self::MOST_REMEMBERED {
             last_good.clear();
         }
         last_good.insert(one.kid().unwrap_or_default().to_owned(), good);
         Some(good)
-    }
-
-    fn last_good(&self) -> MutexGuard<'_, HashMap<String, Attempt>> {
-        self.last_good.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

@@ -10,6 +10,7 @@ mod conclude;
 pub mod dialect;
 mod examiner;
 mod facts;
+mod faults;
 mod key_search;
 mod misspelling;
 mod reading;

@@ -7,13 +7,14 @@ use super::call::{Call, VerifiedCall};
 use super::dialect::{Dialect, Proof, Receipt};
 use super::examiner::{Attempt, Examined, Examiner, Line};
 use super::facts::{ChainFacts, Tally};
+use super::faults::Faults;
 use super::key_search::KeySearch;
 use crate::chain::{self, Cuts, Link, Pass};
 use crate::digest::Digest;
 use crate::json::Position;
 use crate::key::PublicKey;
 use crate::verdict::wording::counted;
-use crate::verdict::{Code, Finding, Findings};
+use crate::verdict::{Code, Finding};
 
 /// What one file's own receipts show.
 pub struct Read {
@@ -40,33 +41,6 @@ impl Read {
     }
 }
 
-/// A log's findings, by the check that each belongs to.
-#[derive(Default)]
-pub(super) struct Faults {
-    pub parse: Findings,
-    pub signature: Findings,
-    pub link: Findings,
-    pub end: Findings,
-}
-
-impl Faults {
-    pub fn push(&mut self, finding: Finding) {
-        use Code::*;
-        match finding.code {
-            Edited | OtherSigner | WrongRole | KeyWindow | KeyRevoked | KeyNeeded
-            | SignatureMissing | UnsupportedAlgorithm | BadRotation | Undecidable => {
-                self.signature.push(finding)
-            }
-            Sequence | AfterEnd | Inserted | Repeated => self.link.push(finding),
-            _ => self.parse.push(finding),
-        }
-    }
-
-    pub fn any_failure(&self) -> bool {
-        [&self.parse, &self.signature, &self.link, &self.end].iter().any(|all| all.any_failure())
-    }
-}
-
 /// Entries in a row with the same fault, which are one finding.
 struct Streak {
     finding: Finding,
@@ -85,8 +59,6 @@ pub struct Reading<'a> {
     reused_id: Option<Position>,
     any_link: bool,
     only_call: Option<Box<Call>>,
-    /// The line that was pushed last, if it verified and was not yet taken.
-    pub verified: Option<VerifiedCall>,
     last_good_kid: Option<Option<String>>,
     /// The line before, if it stops short. That is `torn-tail` only if nothing follows.
     cut_short: Option<(Position, Finding)>,
@@ -105,7 +77,6 @@ impl<'a> Reading<'a> {
             reused_id: None,
             any_link: false,
             only_call: None,
-            verified: None,
             last_good_kid: None,
             cut_short: None,
             streak: None,
@@ -113,12 +84,13 @@ impl<'a> Reading<'a> {
         }
     }
 
-    pub fn push(&mut self, line: Line) {
+    /// Gives the line's call, if it verified.
+    pub fn push(&mut self, line: Line) -> Option<VerifiedCall> {
         if let Some((at, finding)) = self.cut_short.take() {
             self.push(Line::Unreadable(at, finding));
         }
         match line {
-            Line::Receipt(at, examined) => self.push_receipt(at, *examined),
+            Line::Receipt(at, examined) => return self.push_receipt(at, *examined),
             Line::CutShort(at @ Position::Line(_), finding) => self.cut_short = Some((at, finding)),
             Line::CutShort(at, finding) | Line::Unreadable(at, finding) => {
                 self.tally.count(None);
@@ -126,9 +98,10 @@ impl<'a> Reading<'a> {
                 self.report(finding, at);
             }
         }
+        None
     }
 
-    fn push_receipt(&mut self, at: Position, one: Examined) {
+    fn push_receipt(&mut self, at: Position, one: Examined) -> Option<VerifiedCall> {
         let signed = self.check_dialect(one.receipt.dialect).and_then(|()| self.check_signer(&one));
         let receipt = one.receipt;
         self.tally.count(Some(&receipt));
@@ -144,26 +117,23 @@ impl<'a> Reading<'a> {
                 .push(self.entry(at, &receipt, signed.as_ref().ok().map(|(_, by)| *by)).into()),
         };
         self.only_call = None;
-        match signed {
-            Err(finding) => {
-                self.report(finding, at);
-                step.err()
-                    .into_iter()
-                    .for_each(|finding| self.faults.get_or_insert_default().push(finding));
+        match (signed, step) {
+            (Ok((attempt, _)), Ok(())) => return Some(self.accept(at, receipt, attempt)),
+            (Ok(_), Err(finding)) | (Err(finding), Ok(())) => self.report(finding, at),
+            (Err(unjudged), Err(broken_step)) => {
+                self.report(unjudged, at);
+                self.faults.get_or_insert_default().push(broken_step);
             }
-            Ok((attempt, _)) => match step {
-                Err(finding) => self.report(finding, at),
-                Ok(()) => {
-                    self.end_streak();
-                    self.note_id(at, &receipt);
-                    self.only_call =
-                        (self.tally.entries() == 1).then(|| receipt.stated.call.clone().into());
-                    let (hash, key) = (receipt.hash, attempt.key);
-                    let call = self.tally.add_verified(receipt, attempt);
-                    self.verified = Some(VerifiedCall { at, hash, key, call });
-                }
-            },
         }
+        None
+    }
+
+    fn accept(&mut self, at: Position, receipt: Receipt, attempt: Attempt) -> VerifiedCall {
+        self.end_streak();
+        self.note_id(at, &receipt);
+        self.only_call = (self.tally.entries() == 1).then(|| receipt.stated.call.clone().into());
+        let (hash, key) = (receipt.hash, attempt.key);
+        VerifiedCall { at, hash, key, call: self.tally.add_verified(receipt, attempt) }
     }
 
     /// The same receipt twice is left to the chain engine.

@@ -150,6 +150,11 @@ impl Check {
         if findings.is_empty() { Self::pass(id, passed) } else { Self::from_findings(id, findings) }
     }
 
+    /// As [`Self::unless`], with a message that stands whatever is found.
+    pub(crate) fn summed_up(id: CheckId, findings: Findings, message: String) -> Self {
+        Self { message: message.into(), ..Self::unless(id, findings, "") }
+    }
+
     pub(crate) fn name_file(&mut self, file: &str) {
         for finding in &mut self.findings {
             finding.file.get_or_insert_with(|| file.into());

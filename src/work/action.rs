@@ -30,7 +30,7 @@ pub struct Action {
 impl Action {
     pub(super) fn read(entry: &Json) -> Self {
         let (mut members, mut bounds) = (String::new(), [0; 6]);
-        let member = |name: &str| entry.get(name).filter(|value| **value != Json::Null);
+        let member = |name: &str| entry.get(name).filter(|value| !matches!(value, Json::Null));
         let path = member("path").or(member("target"));
         let values = [member("tool"), member("op"), member("flag"), path, member("host")];
         for (value, end) in values.into_iter().zip(&mut bounds[1..]) {

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::attestation::{self, Signing, Subject};
-use super::predicate::{Repeat, compare_repeats, whole_digest};
+use super::predicate::{Repeat, compare_repeats};
 use crate::digest::{Digest, without_prefix};
 use crate::examination::Examination;
 use crate::file::File;
@@ -122,7 +122,7 @@ impl Evidence {
             verdict: root.get("verdict").str()?.to_owned(),
             subject: shown("subject"),
             verified_at: shown("verifiedAt"),
-            whole_digest: whole_digest(json),
+            whole_digest: json::stable_digest(json),
             unsealed: unsealed_members(json).into(),
             rounded: json.rounded_members().into(),
             is_completion: false,

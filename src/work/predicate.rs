@@ -10,7 +10,7 @@ use super::coverage::{WellFormed, covered_members, unsealed_members};
 use super::evidence::Evidence;
 use super::evidence_list;
 use super::receipt::Receipt;
-use crate::digest::{Digest, without_prefix};
+use crate::digest::without_prefix;
 use crate::json::{self, Field, Json, Text};
 use crate::verdict::wording::counted;
 use crate::verdict::{Code, Finding, Findings};
@@ -143,7 +143,7 @@ pub fn compare(
             Code::ReceiptDigest,
             message,
             signed.plain(),
-            whole_digest(receipt.json).prefixed(),
+            json::stable_digest(receipt.json).prefixed(),
         );
         // A mismatch above is the same fault, and better named.
         findings.extend(changed.err().filter(|_| findings.is_empty()));
@@ -157,11 +157,6 @@ pub fn compare(
         }
     }
     (covered, findings)
-}
-
-/// A digest of parsed JSON, which line ends and indentation do not change.
-pub fn whole_digest(json: &Json) -> Digest {
-    json::stable_digest(json)
 }
 
 fn repeats<'a>(receipt: &Receipt<'a>) -> Vec<Repeat<'a>> {
@@ -217,7 +212,7 @@ pub fn statement(receipt: &Receipt, evidence: &[Evidence]) -> Result<String, Fin
     });
     predicate.extend([
         ("changes", Json::object(changes)),
-        ("receiptDigest", whole_digest(receipt.json).prefixed().into()),
+        ("receiptDigest", json::stable_digest(receipt.json).prefixed().into()),
         ("evidenceFiles", Json::array(files)),
     ]);
     let subject = |name: &'static str, digest| {

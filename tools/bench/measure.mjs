@@ -3,6 +3,7 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { mkdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { CACHE } from "./inputs.mjs";
 import { SCRATCH } from "./jobs.mjs";
 
 /** @typedef {{name: string, command: string[], exit: number, timesItself?: boolean}} Run */
@@ -32,6 +33,15 @@ export function peakMegabytes(run) {
   const output = join(SCRATCH, "peak-kibibytes");
   execute(run, ["time", "--quiet", "--format=%M", `--output=${output}`]);
   return (Number(readFileSync(output, "utf8")) * 1024) / 1e6;
+}
+
+/**
+ * Reads the run's inputs. A virtual machine may have dropped them from memory since the last round.
+ * @param {Run} run
+ */
+export function warmFileCache({ command }) {
+  const inputs = command.filter((word) => word.startsWith(CACHE) && !word.startsWith(SCRATCH));
+  spawnSync("bash", ["-c", 'tar -cf - "$@" | cat > /dev/null', "warm", ...inputs]);
 }
 
 /** @param {string} program */

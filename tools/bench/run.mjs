@@ -8,7 +8,7 @@ import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { input } from "./inputs.mjs";
 import { JOBS, keyFile } from "./jobs.mjs";
-import { isOnPath, peakMegabytes, wallMilliseconds } from "./measure.mjs";
+import { isOnPath, peakMegabytes, wallMilliseconds, warmFileCache } from "./measure.mjs";
 import { figuresTable, goalsTable, growthTable } from "./tables.mjs";
 
 /** @import { Job } from "./jobs.mjs" */
@@ -79,14 +79,16 @@ const larger = usual
 const jobs = [...usual, ...larger];
 const rounds = options.quick ? 1 : ROUNDS;
 
-// The memory runs come first, and so also warm the file cache.
 const measurements = jobs
   .flatMap(runsOf)
   .map((run) => ({ run, megabytes: peakMegabytes(run), times: /** @type {number[]} */ ([]) }));
 // Every round runs everything, so that a slow spell of the machine hits all programs alike.
 for (let round = 1; round <= rounds; round += 1) {
   console.error(`round ${round} of ${rounds}`);
-  for (const { run, times } of measurements) times.push(...timeOneRound(run));
+  for (const { run, times } of measurements) {
+    warmFileCache(run);
+    times.push(...timeOneRound(run));
+  }
 }
 const results = new Map(
   measurements.map(({ run, megabytes, times }) => [run.name, { ms: median(times), megabytes }]),

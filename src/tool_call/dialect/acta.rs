@@ -75,13 +75,7 @@ pub(super) static COMMITMENT: Dialect = Dialect {
     message: |json| Ok(json::canonical_without(json, "signature")?),
     rules: &[Rule::Digest],
     link_over: LinkOver::WholeReceipt,
-    unsigned_members: |json| {
-        other_members(
-            Field::root(json).get("signature"),
-            &["alg", "sig", "public_key"],
-            "signature.",
-        )
-    },
+    unsigned_members: super::unsigned_beside_carried_key,
     read: read_commitment,
 };
 

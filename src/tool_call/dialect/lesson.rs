@@ -1,8 +1,8 @@
 //! The dialect of Microsoft's "AI Agents for Beginners" lesson on receipts.
 
 use super::{
-    Dialect, LinkOver, Proof, Receipt, Rule, Stated, has_signature_object, identity, other_members,
-    plain, read_link, require_eddsa, tool_name,
+    Dialect, LinkOver, Proof, Receipt, Rule, Stated, has_signature_object, identity, plain,
+    read_link, require_eddsa, tool_name,
 };
 use crate::chain::{Format, Link};
 use crate::digest::Digest;
@@ -25,13 +25,7 @@ pub(super) static DIALECT: Dialect = Dialect {
     // The lesson's first edition signs the digest, and a later one the bytes.
     rules: &[Rule::Digest, Rule::Direct],
     link_over: LinkOver::WholeReceipt,
-    unsigned_members: |json| {
-        other_members(
-            Field::root(json).get("signature"),
-            &["alg", "sig", "public_key"],
-            "signature.",
-        )
-    },
+    unsigned_members: super::unsigned_beside_carried_key,
     read,
 };
 

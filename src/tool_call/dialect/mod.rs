@@ -225,6 +225,10 @@ fn other_members(object: Field, known: &[&str], prefix: &str) -> Vec<String> {
     object.or_null().other_members(known).map(|(name, _)| format!("{prefix}{name}")).collect()
 }
 
+fn unsigned_beside_carried_key(json: &Json) -> Vec<String> {
+    other_members(Field::root(json).get("signature"), &["alg", "sig", "public_key"], "signature.")
+}
+
 fn require_eddsa(alg: Field) -> Result<(), Finding> {
     Ok(alg.parse("\"EdDSA\"", |alg| (alg == "EdDSA").then_some(()))?)
 }

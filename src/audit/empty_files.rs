@@ -6,7 +6,7 @@ use crate::classify::{Artifact, MOVE_IT_AWAY};
 use crate::file::empty_input;
 
 /// Makes each empty file an error, unless a rotated sibling is among the logs. Gives the notes.
-pub fn settle_empty_files(artifacts: &mut [Artifact]) -> Vec<String> {
+pub fn settle(artifacts: &mut [Artifact]) -> Vec<String> {
     let is_empty = |artifact: &Artifact| matches!(artifact, Artifact::Empty(_));
     let any_empty = artifacts.iter().any(is_empty);
     let logs = artifacts.iter().filter(|one| any_empty && matches!(one, Artifact::Log(_)));
