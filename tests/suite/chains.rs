@@ -510,3 +510,21 @@ fn a_torn_tail_does_not_soften_a_failure() {
     assert_eq!(faults(&report), [("wrong-shape", 2), ("torn-tail", 3)]);
     assert_eq!(report["outcome"], "fail");
 }
+
+#[test]
+fn a_receipt_past_the_first_thousand_cannot_lose_the_one_before_it() {
+    let mut log = acta_log([1; 1010].into_iter().chain([2, 1]));
+    log.remove(1010);
+    assert_eq!(link_faults(&[&log], &[], log.len()), ["missing"]);
+}
+
+#[test]
+fn the_links_of_a_log_with_a_refused_receipt_do_not_pass() {
+    let mut lines = CHAIN.clone();
+    lines[LENGTH - 1] = lines[LENGTH - 1].replace("read", "write");
+    let report = judge(&[&lines], &ends(Some(&CHAIN[LENGTH - 2]), None));
+    assert_eq!(
+        (statuses(&report, "chain-link"), statuses(&report, "chain-end")),
+        (vec!["skip"], vec!["skip"])
+    );
+}

@@ -209,3 +209,15 @@ fn the_envelope_of_a_completion_receipt_is_verified() {
     scratch.write("q/anchors/done.vreceipt.dsse.json", envelope.to_string());
     assert_eq!(codes(&scratch.run("verify q --json").json()), ["bad-signature"]);
 }
+
+#[test]
+fn a_sidecar_or_a_saved_entry_beside_a_receipt_is_checked() {
+    for (name, check) in [("rekor.json", "rekor-sidecar"), ("rekor.entry.json", "rekor-entry")] {
+        let scratch = folder();
+        scratch.write(&format!("q/receipts/a.json.{name}"), "{}");
+        for path in ["q", "q/receipts/a.json"] {
+            let report = scratch.run(&format!("verify {path} --json")).expect(1, "").json();
+            assert_eq!(findings(&report)[0].0, check, "{path}");
+        }
+    }
+}

@@ -173,3 +173,11 @@ fn a_log_in_which_a_party_signed_once_proves_nothing() {
     assert_eq!((&item["signer"], &item["end_proven"]), (&json!("unsigned"), &json!(false)));
     assert_eq!((&item["calls"], &totals["activity"]["calls"]), (&json!({}), &json!(0)));
 }
+
+#[test]
+fn a_row_is_pinned_only_under_a_pinned_key() {
+    for (flags, signer) in [("", "self-attested"), ("--key @keys/ci.pem", "pinned")] {
+        let line = format!("list calls @chains/lesson-first.json --format jsonl {flags}");
+        assert_eq!(Scratch::new().run(&line).json()["signer"], signer);
+    }
+}

@@ -42,6 +42,7 @@ mod scratch_repo;
 mod sealers;
 mod stress;
 mod support;
+mod trade_rules;
 mod trees;
 mod unread;
 mod vectors;

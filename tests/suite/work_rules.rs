@@ -35,20 +35,52 @@ fn each_receipt_is_held_against_its_own_branch_and_contract() {
 }
 
 #[test]
-fn a_predicate_that_cannot_be_compared_does_not_pass() {
-    for pointer in ["/predicate", "/predicate/changes"] {
-        let mut envelope = vector_json("bundles/signed/anchor.dsse.json");
+fn a_predicate_that_differs_or_cannot_be_compared_does_not_pass() {
+    for (folder, name, pointer, code) in [
+        ("bundles/signed", "anchor.dsse.json", "/predicate", "wrong-shape"),
+        ("bundles/signed", "anchor.dsse.json", "/predicate/changes", "wrong-shape"),
+        (
+            "evidence/signed",
+            "claims.vreceipt.dsse.json",
+            "/predicate/toolVersion",
+            "predicate-mismatch",
+        ),
+    ] {
+        let mut envelope = vector_json(&format!("{folder}/{name}"));
         let payload = STANDARD.decode(envelope["payload"].as_str().unwrap()).unwrap();
         let mut statement: Value = serde_json::from_slice(&payload).unwrap();
-        *statement.pointer_mut(pointer).unwrap() = "text".into();
+        let (parent, member) = pointer.rsplit_once('/').unwrap();
+        statement.pointer_mut(parent).unwrap()[member] = "text".into();
         let (kind, payload) = ("application/vnd.in-toto+json", statement.to_string());
         let message = format!("DSSEv1 {} {kind} {} {payload}", kind.len(), payload.len());
         let signature = SigningKey::from_bytes(&test_seed("ci")).sign(message.as_bytes());
         envelope["payload"] = STANDARD.encode(payload).into();
         envelope["signatures"][0]["sig"] = STANDARD.encode(signature.to_bytes()).into();
-        let files = vector_files("bundles/signed");
-        assert_codes(with_file(&files, "anchor.dsse.json", envelope.to_string()), &["wrong-shape"]);
+        assert_codes(with_file(&vector_files(folder), name, envelope.to_string()), &[code]);
     }
+}
+
+#[test]
+fn what_neither_the_seal_nor_the_predicate_holds_is_not_covered() {
+    let item = |folder| {
+        as_json(&verify_files(vector_files(folder), &Options::default()))["items"][0].clone()
+    };
+    let (signed, time) = (item("bundles/signed"), "2026-03-02T09:15:00");
+    let members = "contentHashes[].bytes criticalPaths[].glob disclosure environment.provenance \
+        evidence/ schemaVersion title";
+    for member in members.split(' ') {
+        assert!(list(&signed["not_covered"]).contains(&json!(member)), "{member}");
+    }
+    assert!(signed["notes"].to_string().contains("Nothing ties evidence"));
+    assert!(signed["receipt"].to_string().contains(time));
+    assert!(!item("bundles/predicate-without-time")["receipt"].to_string().contains(time));
+}
+
+#[test]
+fn only_a_completion_receipt_has_members_outside_its_seal() {
+    let text =
+        vector_text("evidence/signed/claims.json").replacen('{', r#"{"completionMeta":1,"#, 1);
+    assert_codes(vec![File::new("claims.json", text)], &["seal-mismatch"]);
 }
 
 #[test]

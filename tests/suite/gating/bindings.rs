@@ -145,3 +145,37 @@ fn a_patch_with_other_context_or_other_deleted_lines_is_another() {
         assert_refused(&scratch, "receipts", NONE_FOR_THE_COMMIT);
     }
 }
+
+#[test]
+fn a_new_file_excuses_one_deletion_and_each_shared_line_counts_once() {
+    let (alike, filler) = (long_text("other top", "bottom"), "line 1\n".repeat(22));
+    for (new_text, unlisted) in [(long_text("new top", "bottom"), 1), (filler, 2)] {
+        let scratch = on_a_branch();
+        move_main_on(&scratch, &[("src/alike.rs", &alike)]);
+        scratch.git(&["merge", "-q", "main"]);
+        scratch.git(&["rm", "-q", "src/alike.rs", "src/long.rs"]);
+        scratch.commit("replace", &[("src/new.rs", &new_text)]);
+        let mut receipt = Issuer::committed().measure(&scratch);
+        assert_eq!(list(&receipt["touched"]).len(), 1 + unlisted);
+        receipt["touched"] = json!(["src/new.rs"]);
+        deliver(&scratch, "receipts", &receipt);
+        let finding = assert_refused(&scratch, "receipts", GIT_MISMATCH);
+        let named =
+            ["src/alike.rs", "src/long.rs"].into_iter().filter(|path| finding.contains(path));
+        assert_eq!(named.count(), unlisted, "{finding}");
+    }
+}
+
+#[test]
+fn a_denied_file_that_a_merge_adds_and_the_next_commit_removes() {
+    let scratch = on_a_branch();
+    scratch.commit("edit", &[("src/a.rs", "edited\n")]);
+    move_main_on(&scratch, &[("src/b.rs", "someone else's\n")]);
+    scratch.git(&["merge", "-q", "--no-commit", "main"]);
+    scratch.commit("merge", &[(".env", "TOKEN=example\n")]);
+    scratch.git(&["rm", "-q", ".env"]);
+    scratch.commit("remove", &[]);
+    deliver(&scratch, "receipts", &Issuer::committed_since("main").measure(&scratch));
+    scratch.write("policy.toml", "work.deny_paths = ['.env']");
+    assert_refused(&scratch, "receipts --policy policy.toml", PATH_DENIED);
+}

@@ -141,3 +141,15 @@ fn work_that_opens_no_gate_covers_no_commit() {
         assert_statuses(&run, &["failed-work"]);
     }
 }
+
+#[test]
+fn a_receipt_that_fits_no_change_does_not_pass_git_match() {
+    let scratch = started();
+    push(&scratch, "a");
+    scratch.write("repo/src/a", "a false start");
+    deliver(&scratch, "receipts/idle", &Issuer::working_tree().measure(&scratch));
+    let report = audit(&scratch, "--json").expect(0, "").json();
+    let checks = list(&report["items"]).iter().flat_map(|item| list(&item["checks"]));
+    let matches = checks.filter(|check| check["id"] == "git-match");
+    assert_eq!(Vec::from_iter(matches.map(|check| &check["status"])), ["pass", "skip"]);
+}
