@@ -101,7 +101,7 @@ pub fn explain_against(data: &[u8]) {
             assert!(!is_same || outcome == Outcome::Pass);
         }
         // The search for mistakes is slow, so it is made for few inputs.
-        if data.len() % 64 == 0 {
+        if data.len().is_multiple_of(64) {
             let (outcome, _) = explanation.compare_hash(Digest([0; 32]), Format::Text).unwrap();
             assert_eq!(outcome, Outcome::Fail);
         }

@@ -24,7 +24,7 @@ pub fn logs(data: &[u8]) {
     let mut options = Options::default();
     options.keep_calls = true;
     // Some dialects carry no key, and are read to their end only with one that is pinned.
-    if data.len() % 2 == 0 {
+    if data.len().is_multiple_of(2) {
         options.keys = vec![
             File::new("ci", vector!("keys/both.pem")),
             File::new("agent", vector!("approvals/agent.pem")),
