@@ -22,6 +22,9 @@ pub const FOLDER_DEPTH: usize = 100;
 /// largest of those in use is the padding, at a few MiB.
 pub const TAR_HEADER_BYTES: u64 = 8 << 20;
 
+/// A policy's own text: room for over a thousand keys. Parsed, it can take 1,000 times its size.
+pub const POLICY_BYTES: usize = 256 << 10;
+
 /// One pattern, which may be a whole path. Compiled, each byte of it can take a kilobyte.
 pub const PATTERN_BYTES: usize = PATH_BYTES;
 

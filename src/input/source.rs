@@ -4,11 +4,9 @@ use std::io::{self, BufReader, Read};
 use std::ops::Range;
 use std::sync::Arc;
 
-use flate2::bufread::DeflateDecoder;
-
 use super::intake::Intake;
 use super::store::{Length, Reader, Store};
-use super::unpack::{Checked, Counted, Gunzip, Unpacking};
+use super::unpack::{Checked, Counted, Gunzip, Inflate, Unpacking};
 
 pub type Bytes = Box<dyn Read + Send>;
 
@@ -85,7 +83,7 @@ impl Source {
             Self::Zipped(entry) => {
                 let data = Self::Part(entry.data.clone().into());
                 let bytes = match entry.deflated {
-                    true => data.unpacked(intake, DeflateDecoder::new)?,
+                    true => data.unpacked(intake, Inflate::new)?,
                     false => data.open(intake)?.0,
                 };
                 (Box::new(Checked::new(bytes, entry.size, entry.crc)), Some(entry.size))

@@ -1,9 +1,10 @@
 //! Readers that unpack, check and count.
 
+use std::cell::RefCell;
 use std::io::{self, BufRead, Read};
 
 use flate2::CrcReader;
-use flate2::bufread::GzDecoder;
+use flate2::bufread::{DeflateDecoder, GzDecoder};
 
 use super::archive::damaged;
 
@@ -32,9 +33,43 @@ impl<D: Read> Read for Unpacking<D> {
     }
 }
 
+type Packed = Box<dyn BufRead + Send>;
+
+thread_local! {
+    /// glibc before 2.38 seldom reuses a decoder's aligned memory, and so loses 20 KB an archive.
+    static SPARE: RefCell<Vec<DeflateDecoder<Packed>>> = RefCell::default();
+}
+
+/// A deflated zip entry.
+pub struct Inflate(Option<DeflateDecoder<Packed>>);
+
+impl Inflate {
+    pub fn new(packed: impl BufRead + Send + 'static) -> Self {
+        let spare = SPARE.with_borrow_mut(Vec::pop);
+        let mut decoder = spare.unwrap_or_else(|| DeflateDecoder::new(Box::new(io::empty())));
+        decoder.reset(Box::new(packed));
+        Self(Some(decoder))
+    }
+}
+
+impl Read for Inflate {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        self.0.as_mut().map_or(Ok(0), |decoder| decoder.read(out))
+    }
+}
+
+impl Drop for Inflate {
+    fn drop(&mut self) {
+        if let Some(mut decoder) = self.0.take() {
+            *decoder.get_mut() = Box::new(io::empty());
+            SPARE.with_borrow_mut(|spare| spare.push(decoder));
+        }
+    }
+}
+
 /// Every member of a gzip file. Unlike `MultiGzDecoder`, it accepts the zeros with which some tar
 /// programs pad their output.
-pub struct Gunzip(GzDecoder<Box<dyn BufRead + Send>>);
+pub struct Gunzip(GzDecoder<Packed>);
 
 impl Gunzip {
     pub fn new(packed: impl BufRead + Send + 'static) -> Self {

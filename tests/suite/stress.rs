@@ -158,6 +158,13 @@ fn a_runaway_pattern_is_refused() {
 }
 
 #[test]
+fn a_huge_policy_is_refused_unparsed() {
+    let scratch = Scratch::new();
+    scratch.copy("bundles/signed", "b").write("p.toml", format!("a = [{}]", "0,".repeat(30 << 20)));
+    scratch.capped("verify b --policy p.toml").expect(2, "limit of 256 KiB");
+}
+
+#[test]
 fn a_receipts_own_paths_and_patterns_cannot_stall_a_run() {
     let scratch = Scratch::new();
     scratch.write("k.pem", test_key("ci").to_pem().unwrap());
