@@ -6,6 +6,10 @@ pub const DOCUMENT_BYTES: usize = 64 << 20;
 /// Arrays and objects inside one another. Real receipts stay under 10, and 64 fits any stack.
 pub const NESTING: usize = 64;
 
+/// Refused or repeated entries of one log, which has long failed by then. A small gzip can hold a
+/// hundred million.
+pub const LOG_FAULTS: u64 = 100_000;
+
 /// Signatures in one envelope. Each costs a pass over the payload for each key.
 pub const SIGNATURES: usize = 64;
 

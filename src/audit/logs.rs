@@ -121,6 +121,7 @@ fn judge(files: &[LogFile], expected: &Expected, settings: &Settings) -> Judged 
             if let Some(call) = reading.push(line) {
                 watch.take(call);
             }
+            reading.check_limit()
         });
         let (log, mut read) = reading.finish(interruption.err());
         read.only_call = read.only_call.filter(|_| files.len() == 1);

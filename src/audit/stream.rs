@@ -43,7 +43,7 @@ pub fn each<T: Send>(
     log: &LogFile,
     progress: &Progress,
     examine: impl Fn(&[Piece]) -> Vec<T> + Sync + Send,
-    mut take: impl FnMut(T) + Send,
+    mut take: impl FnMut(T) -> Result<(), Finding> + Send,
 ) -> Result<(), Finding> {
     let (mut pieces, size) = pieces(log)?;
     progress.plan(size.unwrap_or_default());
@@ -67,11 +67,11 @@ pub fn each<T: Send>(
     };
     let (mut block, mut results) = (next_block(), Vec::<Vec<T>>::new());
     while !block.is_empty() {
-        (block, results) = parallel::map_batches_during(&block, &examine, || {
-            results.into_iter().flatten().for_each(&mut take);
-            next_block()
+        let (next, examined) = parallel::map_batches_during(&block, &examine, || {
+            results.into_iter().flatten().try_for_each(&mut take).map(|()| next_block())
         });
+        (block, results) = (next?, examined);
     }
-    results.into_iter().flatten().for_each(take);
+    results.into_iter().flatten().try_for_each(take)?;
     Ok(ending?)
 }

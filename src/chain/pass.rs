@@ -9,7 +9,9 @@ use jiff::Timestamp;
 use super::entry::{Entry, Link};
 use crate::digest::Digest;
 use crate::json::Position;
-use crate::verdict::Finding;
+use crate::limits;
+use crate::verdict::wording::grouped;
+use crate::verdict::{Code, Finding};
 
 /// Entries of one file, each linking to the one before.
 pub struct Piece {
@@ -66,21 +68,35 @@ pub struct Pass<'a> {
     /// Each piece that nothing follows yet, by the hashes of its last entry.
     tips: HashMap<Digest, usize>,
     last_refusal: Option<Position>,
+    /// Entries that have the hash of an open tip. The join finds all repeats; this only counts some.
+    repeats: u64,
 }
 
 impl<'a> Pass<'a> {
     const PIECES_BEFORE_SAVING_MEMORY: usize = 1000;
 
     pub fn new(cuts: &'a Cuts) -> Self {
-        Self { cuts, log: Log::default(), tips: HashMap::new(), last_refusal: None }
+        Self { cuts, log: Log::default(), tips: HashMap::new(), last_refusal: None, repeats: 0 }
     }
 
     pub fn refuse(&mut self, at: Position) {
         (self.log.refused, self.last_refusal) = (self.log.refused + 1, Some(at));
     }
 
+    /// An error once the file has too many faults to be worth reading on.
+    pub fn check_limit(&self) -> Result<(), Finding> {
+        if self.log.refused + self.repeats <= limits::LOG_FAULTS {
+            return Ok(());
+        }
+        let most = grouped(limits::LOG_FAULTS);
+        let message = format!("the rest is not read: over {most} entries are refused or repeated");
+        Err(Finding::new(Code::PastLimit, message)
+            .next("Resolve the other findings, and verify again."))
+    }
+
     /// Takes the next entry. An error is a rule that it breaks by following its predecessor.
     pub fn push(&mut self, entry: Arc<Entry>) -> Result<(), Finding> {
+        self.repeats += u64::from(self.tips.contains_key(&entry.hash));
         let tip =
             if let Link::To(hash) = entry.link { self.tips.get(&hash).copied() } else { None };
         let Some((index, piece)) = tip.and_then(|tip| Some((tip, self.log.pieces.get_mut(tip)?)))

@@ -63,6 +63,7 @@ pub fn read(
     let mut read = Read { withheld: given.map(|_| Findings::default()), ..Read::default() };
     let (mut pass, mut pieces) = (Pass::new(cuts), pieces.peekable());
     while let Some(piece) = pieces.next() {
+        let piece = pass.check_limit().and(piece);
         let Ok(piece) = piece.map_err(|why| read.parse.push(why)) else { break };
         let Err(finding) = read.take(&piece, given, &mut pass) else { continue };
         let is_cut = pieces.peek().is_none() && !piece.bytes.trim_ascii_end().ends_with(b"}");

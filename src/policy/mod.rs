@@ -11,6 +11,7 @@ pub use work::WorkRules;
 
 use crate::file::File;
 use crate::key::Holder;
+use crate::limits;
 use crate::verdict::{Code, Finding};
 
 /// Named keys with roles, and rules for work and tool calls.
@@ -48,11 +49,11 @@ enum KeySource {
 impl Policy {
     /// Reads the policy's own text. If it names key files, a run needs [`Self::with_key_files`].
     pub fn parse(file: File) -> Result<Self, Finding> {
-        if file.bytes().len() > crate::limits::POLICY_BYTES {
-            let kib = crate::limits::POLICY_BYTES >> 10;
+        if file.bytes().len() > limits::POLICY_BYTES {
+            let kib = limits::POLICY_BYTES >> 10;
             let message = format!("the policy is larger than the limit of {kib} KiB");
             let advice = "Name its keys by `file`, or use fewer patterns.";
-            let finding = Finding::new(crate::verdict::Code::PastLimit, message).next(advice);
+            let finding = Finding::new(Code::PastLimit, message).next(advice);
             return Err(file.blame(finding));
         }
         let (keys, work, calls) = syntax::read(&file).map_err(|finding| file.blame(finding))?;

@@ -84,6 +84,10 @@ impl<'a> Reading<'a> {
         }
     }
 
+    pub fn check_limit(&self) -> Result<(), Finding> {
+        self.pass.check_limit()
+    }
+
     /// Gives the line's call, if it verified.
     pub fn push(&mut self, line: Line) -> Option<VerifiedCall> {
         if let Some((at, finding)) = self.cut_short.take() {

@@ -177,3 +177,12 @@ fn a_receipts_own_paths_and_patterns_cannot_stall_a_run() {
     scratch.capped("sign r.json --private-key k.pem --out b").expect(0, "");
     scratch.capped("verify b --policy p.toml").expect(1, "path-denied");
 }
+
+#[test]
+fn a_log_of_endless_faults_is_not_read_to_its_end() {
+    let scratch = Scratch::new();
+    let first =
+        vector_text("chains/lesson.jsonl").split_inclusive('\n').take(1).collect::<String>();
+    scratch.write("calls.jsonl", first + &"x\n".repeat(5_000_000));
+    scratch.capped("verify calls.jsonl").expect(1, "over 100,000 entries are refused or repeated");
+}
