@@ -217,7 +217,8 @@ impl Receipt<'_> {
         for Changed { path, before, after } in
             span.change.iter().filter(|one| self.touches(&one.path))
         {
-            let changes_mode = before.zip(*after).is_some_and(|(old, new)| old.mode != new.mode);
+            let old_mode = before.map_or(Mode::File, |old| old.mode);
+            let changes_mode = after.is_some_and(|new| new.mode != old_mode);
             match (after, hashes.get(path.as_str())?) {
                 (Some(Version { mode: Mode::Link | Mode::Submodule, .. }), _) => {
                     by_name.push(path.clone())

@@ -102,7 +102,7 @@ impl LandedChange {
                 "Give --repo, which ties a working tree's receipt to the commit that followed.",
             ),
             (CoverStatus::Missing, _) if compared => (
-                "no receipt is true to all of it, other than one that an earlier change used",
+                "no unused receipt is true to all of it",
                 "If it was squashed or rebased, fetch the change heads: `git fetch origin \
                  '+refs/pull/*/head:refs/heads-of-changes/*'`, or refs/merge-requests on GitLab. \
                  Otherwise ask the issuer for its receipt.",

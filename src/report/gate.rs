@@ -7,7 +7,7 @@ use super::{Item, Page, Report, Section};
 use crate::history::Binding;
 use crate::history::gate::ChangeFacts;
 use crate::verdict::wording::{counted, listed};
-use crate::verdict::{Outcome, Status};
+use crate::verdict::{CheckId, Outcome, Status};
 
 const SHOWN: usize = 10;
 
@@ -62,7 +62,12 @@ impl ChangeFacts {
 
 pub(super) fn passed(page: &mut Page, report: &Report) {
     let receipts = || report.items.iter().filter_map(Item::work_facts);
-    let signed = counted(report.items.len(), "signed receipt");
+    let signed = {
+        let is_idle = |item: &&Item| {
+            item.check(CheckId::GitMatch).is_some_and(|check| check.status == Status::Skip)
+        };
+        counted(report.items.iter().filter(|item| !is_idle(item)).count(), "signed receipt")
+    };
     let (what, mut rows) = match &report.change {
         Some(change) => (
             format!("{} matched by {signed}", counted(change.paths.len(), "changed file")),

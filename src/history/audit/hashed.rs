@@ -77,7 +77,7 @@ impl<'a> Hashed<'a> {
                     break;
                 };
                 series.push(earlier);
-                join(audit.repo, facts, whole.to_mut(), landed.to)?;
+                join(audit.repo, facts, whole.to_mut(), landed)?;
             }
         }
         Ok(())
@@ -173,12 +173,20 @@ fn join(
     repo: &dyn Repository,
     earlier: &WorkFacts,
     later: &mut WorkFacts,
-    end: Commit,
+    landed: &Span,
 ) -> Result<(), Finding> {
     let mut replaced = HashSet::<&str>::from_iter(later.touched.iter().map(AsRef::as_ref));
     // No receipt lists the old name of a renamed file. Left unlisted, it must pair with a new one.
+    // If the series itself made that file, only its hash under a new name tells it from a dropped one.
+    let later_hashes = HashSet::<_>::from_iter(later.file_hashes.iter().map(|file| file.sha256));
+    let base = match earlier.measured {
+        Measured::Committed(Some(base)) if repo.has(base)? => Some(base),
+        _ => landed.from,
+    };
     for file in earlier.file_hashes.iter().filter(|file| file.sha256.is_some()) {
-        if repo.version(end, &file.path)?.is_none() {
+        let before = base.map(|base| repo.version(base, &file.path)).transpose()?.flatten();
+        let may_have_moved = before.is_some() || later_hashes.contains(&file.sha256);
+        if may_have_moved && repo.version(landed.to, &file.path)?.is_none() {
             replaced.insert(&file.path);
         }
     }

@@ -16,7 +16,7 @@ pub use population::Population;
 
 use self::branch::Branch;
 use super::fit::{Binding, Fit, OwnCommit, Span, is_same_change};
-use super::listing::Receipt;
+use super::listing::{Receipt, find};
 use super::repository::Repository;
 use crate::object_id::Commit;
 use crate::parallel;
@@ -142,13 +142,26 @@ impl<'a> Audit<'a> {
                     && population.end.is_none_or(|end| commits.contains(&end))
             };
             // A span that never landed may still reach over commits that did, and vouches for none.
-            if coverage.holds(fit.span.to)
-                || runs_past_the_audit() && self.head_reaches(fit.span.to)?
-            {
+            if coverage.holds(fit.span.to) {
                 coverage.record(commits, &self.cover_by(claim, fit));
+            } else if runs_past_the_audit() && self.head_reaches(fit.span.to)? {
+                let by_names = self.cover_by(claim, &Fit::new(&fit.span, Binding::Paths));
+                coverage.record(self.within_paths_of(&fit.span, commits)?, &by_names);
             }
         }
         Ok(())
+    }
+
+    /// A receipt saw only the end of its span. Of a state halfway, it knows at most the file names.
+    fn within_paths_of(&self, span: &Span, commits: Vec<Commit>) -> Result<Vec<Commit>, Finding> {
+        let mut within = Vec::new();
+        for commit in commits {
+            let own = Span::of(self.repo, commit)?.change;
+            if own.iter().all(|one| find(&span.change, &one.path).is_some()) {
+                within.push(commit);
+            }
+        }
+        Ok(within)
     }
 
     /// Only the repository's HEAD tells what landed after the audited changes.
@@ -182,15 +195,13 @@ impl<'a> Audit<'a> {
     }
 
     fn cover_of_merge(&self, landed: &Span) -> Result<Option<Cover>, Finding> {
+        let if_empty = landed.change.is_empty().then(|| Cover::missing(Gap::Empty, Vec::new()));
         let (target, tip) = match self.repo.commit(landed.to)?.parents[..] {
             [_, _, _, ..] => return Ok(Some(Cover::missing(Gap::Octopus, Vec::new()))),
             [target, tip] => (target, tip),
-            _ if landed.change.is_empty() => {
-                return Ok(Some(Cover::missing(Gap::Empty, Vec::new())));
-            }
-            _ => return Ok(None),
+            _ => return Ok(if_empty),
         };
-        let Some(branch) = Branch::judge(self, target, tip)? else { return Ok(None) };
+        let Some(branch) = Branch::judge(self, target, tip)? else { return Ok(if_empty) };
         Ok(Some(match branch.cover.status {
             CoverStatus::Covered if !is_same_change(self.repo, &branch.whole, landed)? => Cover {
                 gap: Gap::MergeDiffers,
