@@ -185,3 +185,42 @@ fn every_format_names_the_files_that_were_not_checked() {
         assert!(rendered(&report, format).contains("package.json"), "{format:?}");
     }
 }
+
+#[test]
+fn rounded_digits_are_not_covered_in_any_family() {
+    const KEPT: &str = "9007199254740992";
+    let id = sha256("evidence/1".to_owned() + "00" + "1" + "pass");
+    let members = format!(
+        r#""schemaVersion":"evidence/1","kind":"verification-receipt","tool":{{"version":"1"}},"input":{{"sha256":"00"}},"bytes":{KEPT},"verdict":"pass","receiptId":"{id}""#
+    );
+    let evidence = format!(r#"{{{members},"contentHash":"{}"}}"#, sha256(format!("{{{members}}}")));
+    let ledger = format!(
+        r#"{{"headHash":"","ok":true,"receiptPath":"a","contentHash":"sha256:{id}","magnitude":{KEPT}}}"#
+    );
+    let mut step =
+        vector_json("trades/accepted.json")["receipt"]["proofs"]["create"]["envelope"].take();
+    step["payload"]["bytes"] = KEPT.parse::<u64>().unwrap().into();
+    let proof = issue::trade_proof(&File::new("e", step.to_string()), &test_key("ci")).unwrap();
+
+    let edited = |text: &str| text.replace(KEPT, "9007199254740993");
+    let alone = |text: &str| vec![File::new("one.json", edited(text))];
+    let in_bundle =
+        with_file(&vector_files("bundles/unsigned"), "evidence/e.json", edited(&evidence));
+    for (files, member) in [
+        (alone(&evidence), "bytes"),
+        (in_bundle, "bytes in evidence/e.json"),
+        (alone(&ledger), "magnitude"),
+        (alone(&proof), "envelope.payload.bytes"),
+    ] {
+        let report = verify_files(files, &Options::default());
+        let listed = report.items()[0].not_covered();
+        assert!(listed.iter().any(|one| one == member), "{member}: {listed:?}");
+    }
+}
+
+#[test]
+fn a_key_that_one_log_carries_vouches_for_no_other_log() {
+    let scratch = Scratch::new();
+    let mut command = scratch.command("verify @chains/lesson-direct.jsonl @obsigna/honest.jsonl");
+    Run::of(command.env("RAYON_NUM_THREADS", "1"), b"").expect(2, "key-needed");
+}
