@@ -294,7 +294,10 @@ impl<'a> Reading<'a> {
             Finding::new(Code::TornTail, message).at(at)
         });
         for finding in interruption.into_iter().chain(torn) {
-            self.faults.get_or_insert_default().parse.push(finding);
+            let Faults { parse, end, .. } = &mut **self.faults.get_or_insert_default();
+            // Behind so many faults of single lines, it would not be shown.
+            let findings = if self.pass.check_limit().is_err() { end } else { parse };
+            findings.push(finding);
         }
         let names_keys = self.last_good_kid.flatten().is_some();
         let Self { any_link, faults, only_call, reused_id, .. } = self;
