@@ -45,7 +45,12 @@ async function auditorsDesk() {
     git switch -q main && git checkout -q refs/pull/1/head . && git commit -qm Squash && git tag v1.5`,
   );
   const [base, headHash] = commits.split("\n");
-  const measured = { headHash, touched: ["notes.txt"], measuredFrom: `committed:${base}` };
+  const measured = {
+    headHash,
+    touched: ["notes.txt"],
+    magnitude: { filesChanged: 1, added: 1, deleted: 0, newFiles: 1 },
+    measuredFrom: `committed:${base}`,
+  };
   const bundle = signedBundle(sealReceipt({ ...minimalReceipt("change"), ...measured }), key);
   for (const [name, text] of Object.entries(bundle)) {
     scratch.write({ [`q3/change/${name}`]: text, [`receipts/${name}`]: text });

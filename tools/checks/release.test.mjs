@@ -36,6 +36,6 @@ test("the library's example checks an archive in memory, without default feature
   const facts = await check(["bundles/signed", "bundles/failed-work", "chains/lesson.jsonl"], 0);
   assert.match(facts, /failed-work": failed work on \["/);
   assert.match(facts, /signed": passing work on \["/);
-  assert.match(facts, /lesson.jsonl": calls of \{"/);
+  assert.match(facts, /lesson.jsonl": calls of \[\("check_stock", 1\)/);
   assert.match(await check(["bundles/signed", "bundles/backdated"], 1), /^FAIL/);
 });
